@@ -1,0 +1,16 @@
+project(
+  'stillpoint',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+add_project_arguments('-D_GNU_SOURCE', '-fvisibility=hidden', language: 'c')
+
+# Every include names its layer: "gc/gc.h".
+root = include_directories('.')
+threads = dependency('threads')

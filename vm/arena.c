@@ -1,0 +1,78 @@
+#include "vm/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SMALLEST_CHUNK = 4096, LARGEST_CHUNK = 1 << 20 };
+
+struct VmArenaChunk {
+    struct VmArenaChunk *previous;
+    size_t size;
+    char bytes[];
+};
+
+// Chunks double, so that a small arena stays small and a large one makes few calls to malloc.
+static void add_chunk(VmArena *arena, size_t needed)
+{
+    size_t size = arena->chunks ? arena->chunks->size * 2 : SMALLEST_CHUNK;
+    if (size > LARGEST_CHUNK)
+        size = LARGEST_CHUNK;
+    if (size < needed)
+        size = needed;
+    struct VmArenaChunk *chunk = malloc(sizeof *chunk + size);
+    if (!chunk) {
+        fputs("stillpoint: out of memory for the program's code\n", stderr);
+        abort();
+    }
+    *chunk = (struct VmArenaChunk){arena->chunks, size};
+    *arena = (VmArena){chunk, chunk->bytes, chunk->bytes + size};
+}
+
+void *vm_arena_allocate(VmArena *arena, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if (!arena->next || size > (size_t)(arena->end - arena->next))
+        add_chunk(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    return memset(memory, 0, size);
+}
+
+void *vm_arena_copy(VmArena *arena, const void *bytes, size_t size)
+{
+    void *copy = vm_arena_allocate(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *vm_arena_format(VmArena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = vm_arena_allocate(arena, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *vm_arena_grow(VmArena *arena, const void *items, int *capacity, size_t item_size)
+{
+    size_t used = item_size * (size_t)*capacity;
+    *capacity = *capacity ? *capacity * 2 : 4;
+    void *larger = vm_arena_allocate(arena, item_size * (size_t)*capacity);
+    return used ? memcpy(larger, items, used) : larger;
+}
+
+void vm_arena_free(VmArena *arena)
+{
+    while (arena->chunks) {
+        struct VmArenaChunk *previous = arena->chunks->previous;
+        free(arena->chunks);
+        arena->chunks = previous;
+    }
+    *arena = (VmArena){0};
+}

@@ -1,0 +1,43 @@
+// From source text to the core language.
+#pragma once
+
+#include "vm/arena.h"
+#include "vm/lower/core.h"
+
+typedef struct VmSource {
+    const char *file, *text;
+    size_t length;
+    int first_line;
+    bool in_library;
+    bool interactive; // The prompt's scope rules.
+} VmSource;
+
+// One top-level statement of the library's source.
+typedef struct VmLibraryEntry {
+    VmSource source;
+    enum { VM_ENTRY_TYPE, VM_ENTRY_CONSTANT, VM_ENTRY_METHOD, VM_ENTRY_MACRO } kind;
+} VmLibraryEntry;
+
+// What lowering needs from the runtime. It runs under the compiler's lock.
+typedef struct VmFrontEnd {
+    VmArena *arena; // Lives as long as the runtime.
+    void *data;
+    const char *(*intern)(void *data, const char *text, size_t length);
+    // Gives the library's `index`th statement that defines `name`, such as "push!", "GC.gc" or
+    // "@lock", or returns false.
+    bool (*library_entry)(void *data, const char *name, int index, VmLibraryEntry *entry);
+    bool (*library_has)(void *data, const char *name); // Also true of what C defines.
+    bool (*program_has)(void *data, const char *name); // Earlier code declared this global.
+    struct VmLowerState *state; // Lowering's own, such as the modules in use. Starts as NULL.
+} VmFrontEnd;
+
+typedef struct VmLowered {
+    int count;
+    const CoreLambda **statements; // To be specialised and run one after another.
+    const char *refusal;           // The whole message, with place and source line, or NULL.
+    bool incomplete;               // It was refused only because the text ended too early.
+} VmLowered;
+
+// A library statement gives lambdas that the runtime folds and never runs: each body is a
+// CORE_DEFINE, a CORE_BLOCK of them, or a call of `_define_constant`.
+VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source);
