@@ -1,0 +1,8 @@
+# Every test is registered with Meson, and exits with 77 to say that it was skipped. CI also runs
+# those in the suite "sanitizers" under ASan and under TSan.
+subdir('natives')
+
+test_environment = {'NATIVES': natives_library.full_path()}
+test_libraries = [natives_library, plugin_library]
+
+subdir('unit')

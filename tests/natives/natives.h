@@ -1,0 +1,59 @@
+// The C side of the scenarios: a small library that locks, blocks, starts threads and calls back,
+// as real ones do. It knows nothing of the runtime that calls it.
+#pragma once
+
+#include <stdint.h>
+
+typedef int (*NatCallback)(int);
+
+// Sixteen semaphores force a scenario's order. A negative number means "none". A "post_then" call
+// posts from inside C, which proves that its caller has passed its last safepoint.
+void nat_post(int semaphore);
+void nat_wait(int semaphore);
+void nat_post_then_wait(int posted, int awaited);
+// Returns 1 if `awaited` was posted in time, and otherwise 0.
+int nat_post_then_wait_ms(int posted, int awaited, int milliseconds);
+// Sets errno to `error` once `awaited` is posted, and returns -1.
+int nat_post_then_fail(int posted, int awaited, int error);
+void nat_sleep_ms(int milliseconds);
+void nat_post_then_sleep(int semaphore, int milliseconds);
+
+// One mutex, one read-write lock and one once-control. Each "lock_unlock" call returns 7.
+void nat_lock(void);
+void nat_unlock(void);
+int nat_is_locked(void);
+void nat_post_then_lock(int semaphore);
+int nat_post_then_lock_unlock(int semaphore);
+int nat_post_then_wrlock_unlock(int semaphore);
+int nat_post_then_call_once(int semaphore, NatCallback callback);
+
+// Each returns what the callback returned, or the sum where there are many.
+int nat_call(NatCallback callback, int argument);
+int nat_call_userdata(int (*callback)(void *, int), void *data, int argument);
+int nat_call_locked(NatCallback callback, int argument);
+int nat_call_rdlocked(NatCallback callback, int argument);
+int nat_call_repeatedly(NatCallback callback, int count); // With 1, 2, ... `count`.
+int nat_wait_then_call(int semaphore, NatCallback callback, int argument);
+int nat_call_on_new_thread(NatCallback callback, int argument);
+int nat_call_on_many_threads(NatCallback callback, int count); // Four at a time, each with 1.
+// Acts as a program that embeds the runtime. A new thread calls `first`, and then, back in C, joins
+// another thread that calls `second`.
+int nat_act_as_host(NatCallback first, NatCallback second);
+// Calls back on a detached thread, and then posts.
+void nat_start_then_post(NatCallback callback, int semaphore);
+
+// Returns the child's exit status, or 128 and the signal that killed it.
+int nat_call_in_forked_child(NatCallback callback);
+void nat_call_at_exit(NatCallback callback);
+void nat_keep_calling(NatCallback callback); // From a detached thread, until the process ends.
+void nat_replace_segv_handler(void);         // With one that exits with 99.
+
+// The constructor of libplugin.so calls the hook, while the dynamic loader holds its lock.
+void nat_set_load_hook(NatCallback callback);
+void nat_run_load_hook(void);
+
+// A pool of four handles, numbered from 1. An empty pool gives 0.
+int nat_pool_take(void);
+void nat_pool_give(int handle);
+
+int64_t nat_sum_bytes(const uint8_t *bytes, int64_t count);

@@ -1,0 +1,23 @@
+# One Criterion program for each entry: NAME.c, built with the dependencies that follow its name.
+unit_tests = {
+}
+
+criterion = dependency('criterion', required: false, disabler: true)
+foreach name, dependencies : unit_tests
+  test(
+    name,
+    executable(
+      name,
+      name + '.c',
+      include_directories: root,
+      dependencies: [criterion, threads, dependencies],
+      build_by_default: false,
+    ),
+    args: ['--tap=-', '--timeout=60'],
+    env: test_environment,
+    depends: test_libraries,
+    protocol: 'tap',
+    suite: ['unit', 'sanitizers'],
+    timeout: 120,
+  )
+endforeach
