@@ -1,0 +1,35 @@
+// C functions that the library calls with `_native(:name, Result, arguments...)`.
+//
+// Each scalar or reference inside the arguments arrives in a slot of its own, in order: a struct or
+// tuple is spread out, and a singleton or a type takes no slot unless it is passed as `_boxed(x)`.
+// The result goes back in the same way, from slot 0. A value whose type is not concrete is one
+// reference. The arguments stay rooted until the native returns, so it writes its result last.
+// It runs GC-unsafe, and returns false once it has raised an error.
+//
+// These serve the library:
+//   vector_resize(v, n)  vector_reserve(v, n)  vector_drop_first(v, n)  vector_grow_first(v, n)
+//   vector_copy(to, at, from, at, n)    Checked, may overlap, and both have one element type.
+//   symbol(string)  type_text(_boxed(T))  identity_hash(_boxed(x))  write(stream, pointer, n)
+//   flush(stream)  argument_count()  argument(i)  program_file()
+#pragma once
+
+#include "vm/object/object.h"
+#include "vm/runtime.h"
+
+typedef bool VmNativeFunction(VmThread *thread, VmSlot *slots);
+
+// A table of them ends with a NULL name.
+typedef struct VmNative {
+    const char *name;
+    VmNativeFunction *function;
+} VmNative;
+
+// The tables of vm/base/, ending with NULL.
+extern const VmNative *const vm_base_natives[];
+
+// Ends a native whose result is a new object, or NULL after a failure.
+static inline bool vm_return(VmSlot *slots, void *object)
+{
+    slots[0].p = object;
+    return object != NULL;
+}

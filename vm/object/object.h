@@ -1,0 +1,59 @@
+// The objects that C code handles: boxes, strings, symbols and vectors.
+//
+// Whatever takes a VmThread may allocate, so it is a safepoint. It returns NULL or false with the
+// thread's failure set.
+#pragma once
+
+#include "vm/object/type.h"
+
+// Strings and symbols. A NUL follows the bytes.
+typedef struct VmString {
+    int64_t length;
+    char bytes[];
+} VmString;
+
+// A vector's storage. Only `length` ever changes, and never beyond `capacity`, so a racing task
+// that holds a buffer stays inside it. Elements past `length` hold no references.
+typedef struct VmBuffer {
+    int64_t length;
+    char *data;
+    int64_t capacity;
+    struct VmBuffer *owner; // The object that holds the elements: itself, another, or NULL for C's.
+} VmBuffer;
+
+// Read `buffer` once, and check indices against that very buffer.
+typedef struct VmVector {
+    VmBuffer *buffer;
+} VmVector;
+
+void *vm_allocate(VmThread *thread, VmType *type);
+void *vm_box(VmThread *thread, VmType *type, const void *bytes); // The bytes' references are rooted.
+void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes);
+void *vm_box_integer(VmThread *thread, int64_t value);
+void *vm_get_field(VmThread *thread, void *object, int index); // From 0. The object is rooted.
+void *vm_new_tuple(VmThread *thread, void *const *elements, int count); // They are rooted.
+bool vm_identical(const VmRuntime *vm, const void *a, const void *b);   // ===
+uint64_t vm_identity_hash(const VmRuntime *vm, const void *object);     // Agrees with ===.
+
+VmString *vm_new_string(VmThread *thread, const char *bytes, size_t length); // NULL bytes: zeroes.
+VmString *vm_permanent_string(VmRuntime *vm, VmType *type, const char *bytes, size_t length);
+VmString *vm_new_symbol(VmThread *thread, const char *bytes, size_t length);
+// A name is the bytes of a symbol. This needs the compiler's lock.
+const char *vm_intern(VmRuntime *vm, const char *bytes, size_t length);
+const char *vm_name(VmRuntime *vm, const char *text);
+
+static inline VmString *vm_symbol_of(const char *name)
+{
+    return (VmString *)(name - offsetof(VmString, bytes));
+}
+
+// `type` is laid out. From the library, pass `_boxed(Vector{T})` or a vector of that type.
+VmVector *vm_new_vector(VmThread *thread, VmType *type, int64_t length, int64_t capacity);
+VmVector *vm_wrap_vector(VmThread *thread, VmType *type, void *data, int64_t length);
+// Returns the rooted vector's buffer, after giving it room for `capacity` elements.
+VmBuffer *vm_reserve(VmThread *thread, VmVector *vector, int64_t capacity);
+
+static inline VmType *vm_element_type(const VmVector *vector)
+{
+    return vm_type_of(vector)->parameters[0];
+}

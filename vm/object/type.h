@@ -1,0 +1,200 @@
+// Types, and how their values are laid out.
+//
+// Types are permanent objects, and are interned: two with no `where` in them are equal only if they
+// are the same object. Whatever takes a VmRuntime here needs the compiler's lock. The rest only
+// reads, and any thread may call it at any time.
+#pragma once
+
+#include "gc/gc.h"
+#include "vm/arena.h"
+
+#include <stdio.h>
+
+typedef struct VmRuntime VmRuntime;
+typedef struct VmThread VmThread;
+typedef struct VmType VmType;
+
+// One register of the interpreter. A narrow integer is extended to 64 bits as its sign demands,
+// and a Float32 is held as the double of the same value.
+typedef union VmSlot {
+    int64_t i;
+    uint64_t u;
+    double f;
+    void *p;
+} VmSlot;
+
+typedef enum VmScalar {
+    VM_INT8,
+    VM_UINT8,
+    VM_INT16,
+    VM_UINT16,
+    VM_INT32,
+    VM_UINT32,
+    VM_FLOAT32,
+    VM_INT64,
+    VM_UINT64,
+    VM_FLOAT64,
+    VM_REFERENCE,
+} VmScalar;
+
+static inline bool vm_scalar_is_float(VmScalar scalar)
+{
+    return scalar == VM_FLOAT32 || scalar == VM_FLOAT64;
+}
+
+static inline bool vm_scalar_is_signed(VmScalar scalar)
+{
+    return scalar == VM_INT8 || scalar == VM_INT16 || scalar == VM_INT32 || scalar == VM_INT64;
+}
+
+static inline uint32_t vm_scalar_size(VmScalar scalar)
+{
+    return scalar >= VM_INT64 ? 8 : scalar >= VM_INT32 ? 4 : scalar >= VM_INT16 ? 2 : 1;
+}
+
+VmSlot vm_load_scalar(VmScalar scalar, const void *address);
+void vm_store_scalar(VmScalar scalar, void *address, VmSlot value);
+
+// The specialised code that must be dropped when a name changes its meaning.
+typedef VM_LIST(struct VmCode *) VmDependents;
+
+typedef struct VmMethodTable {
+    VM_LIST(struct VmMethod *) methods;
+    VmDependents dependents;
+} VmMethodTable;
+
+// What `Point{Int}` and `Point{Float64}` share.
+typedef struct VmFamily {
+    const char *name;
+    VmType *wrapper;  // Point, which is `Point{T} where T`.
+    VmType *template; // Point{T}. Its parameters are the variables in the two below.
+    VmType *supertype, **field_types;
+    int field_count, always_initialized;
+    const char **field_names;
+    const bool *field_is_const;
+    bool is_abstract, is_mutable, is_scalar, is_function, is_closure, in_library;
+    bool is_boxed;        // Immutable, but held by reference: it is recursive, or has no fixed size.
+    bool methods_pending; // The library's methods on it are not loaded yet.
+    VmScalar scalar;
+    VmMethodTable calls, constructors;
+    const struct VmBuiltin *builtin;
+} VmFamily;
+
+typedef enum VmTypeKind {
+    VM_TYPE_DATA,     // `family`{parameters...}
+    VM_TYPE_UNION,    // Of its parameters. Union{} has none.
+    VM_TYPE_WHERE,    // `body` where `variable`
+    VM_TYPE_VARIABLE, // `lower` <: `name` <: `upper`
+    VM_TYPE_VARARG,   // Vararg{parameters[0]}, or with a count. Last in a tuple's parameters.
+    VM_TYPE_VALUE,    // A parameter that is no type, such as the 3 of Val{3}.
+} VmTypeKind;
+
+// A scalar or a reference somewhere inside an object.
+typedef struct VmLeaf {
+    VmScalar scalar;
+    uint32_t offset;
+} VmLeaf;
+
+typedef struct VmField {
+    const char *name; // NULL in a tuple.
+    VmType *type;
+    uint32_t offset;
+} VmField;
+
+struct VmType {
+    GcLayout layout; // First, so that an object's layout word is its type.
+    VmTypeKind kind;
+    int32_t id;
+    int depth;     // How deeply its parameters nest.
+    bool is_open;  // It mentions a variable that it does not bind.
+    bool is_exact; // All its values dispatch alike: Type{Int} is exact, and DataType is not.
+    bool is_kind;  // Its values are types.
+    int count;
+    VmType **parameters;
+    union {
+        struct {
+            VmFamily *family;
+            VmType *supertype; // NULL for Any.
+        };
+        struct {
+            VmType *variable, *body;
+        };
+        struct {
+            const char *name;
+            VmType *lower, *upper;
+        };
+        void *value;
+    };
+
+    // Set by vm_lay_out, which has run for the type of every object.
+    bool is_laid_out;
+    bool is_inline; // Held in registers and inside other objects, with no box of its own.
+    uint32_t size, alignment;
+    int field_count, leaf_count;
+    VmField *fields;
+    VmLeaf *leaves;
+    void *instance;         // The only value, if there is just one.
+    GcLayout *buffer;       // For a vector, the layout of its storage.
+    struct VmMatch *match;  // For a tuple, the method that a call with these types last found.
+    VM_LIST(struct VmCode *) codes; // For a tuple, the code specialised for it.
+};
+
+static inline VmType *vm_type_of(const void *object)
+{
+    return ((VmType *const *)object)[-1];
+}
+
+static inline bool vm_is_bottom(const VmType *type)
+{
+    return type->kind == VM_TYPE_UNION && type->count == 0;
+}
+
+// type.c: making types.
+VmFamily *vm_new_family(VmRuntime *vm, const char *name, VmType **variables, int count,
+                        VmType *supertype, VmFamily traits);
+VmType *vm_data_type(VmRuntime *vm, VmFamily *family, VmType **parameters, int count);
+VmType *vm_tuple_type(VmRuntime *vm, VmType **elements, int count);
+VmType *vm_union_type(VmRuntime *vm, VmType **members, int count);
+VmType *vm_where_type(VmRuntime *vm, VmType *variable, VmType *body);
+VmType *vm_variable_type(VmRuntime *vm, const char *name, VmType *lower, VmType *upper);
+VmType *vm_vararg_type(VmRuntime *vm, VmType *element, VmType *count);
+VmType *vm_value_type(VmRuntime *vm, const void *object);
+VmType *vm_integer_parameter(VmRuntime *vm, int64_t value);
+VmType *vm_singleton_type(VmRuntime *vm, VmType *type); // Type{type}
+VmType *vm_vector_type(VmRuntime *vm, VmType *element);
+VmType *vm_substitute(VmRuntime *vm, VmType *type, VmType **variables, VmType **values, int count);
+// `head{parameters...}`, or NULL if they do not fit it.
+VmType *vm_apply_type(VmRuntime *vm, VmType *head, VmType **parameters, int count);
+VmType *vm_exact_type_of(VmRuntime *vm, const void *object);
+// What `typeof` says of a value of this exact type: Type{Int} becomes DataType.
+VmType *vm_visible_type(VmRuntime *vm, VmType *type);
+VmType *vm_without_where(VmType *type);
+bool vm_mentions(const VmType *type, const VmType *variable);
+
+// bootstrap.c
+void vm_define_core_types(VmRuntime *vm);
+
+// layout.c
+VmType *vm_lay_out(VmRuntime *vm, VmType *type);
+bool vm_is_plain(VmRuntime *vm, VmType *type);
+uint32_t vm_stored_size(const VmType *type); // In a field or a vector, once laid out.
+int vm_field_index(const VmType *type, const char *name);
+
+// subtype.c
+bool vm_subtype(const VmRuntime *vm, VmType *sub, VmType *super);
+bool vm_same_type(const VmRuntime *vm, VmType *a, VmType *b);
+bool vm_isa(const VmRuntime *vm, const void *object, VmType *type);
+// Also gives the values of the first `count` variables of `super`, or NULL for those left open.
+bool vm_match(const VmRuntime *vm, VmType *sub, VmType *super, VmType **values, int count);
+
+// lattice.c
+bool vm_may_overlap(const VmRuntime *vm, VmType *a, VmType *b); // False only if surely disjoint.
+VmType *vm_merge_types(VmRuntime *vm, VmType *a, VmType *b);    // For inference. Chains are finite.
+VmType *vm_common_supertype(VmRuntime *vm, VmType *a, VmType *b);
+VmType *vm_intersect(VmRuntime *vm, VmType *a, VmType *b); // May be too wide.
+VmType *vm_subtract(VmRuntime *vm, VmType *a, VmType *b);  // May be too wide.
+bool vm_is_fixed_tuple(const VmRuntime *vm, const VmType *type);
+enum { VM_LARGEST_SPLIT_UNION = 4 };
+
+// type_print.c
+void vm_print_type(const VmRuntime *vm, FILE *out, VmType *type);
