@@ -14,4 +14,6 @@ add_project_arguments('-D_GNU_SOURCE', '-fvisibility=hidden', language: 'c')
 # Every include names its layer: "gc/gc.h".
 root = include_directories('.')
 threads = dependency('threads')
+
+subdir('gc')
 subdir('tests')

@@ -1,0 +1,190 @@
+// When to collect, and the steps of one collection.
+//
+// A young collection traces from the roots and the remembered objects, and stops at old ones. It
+// looks only at the threads that have run and the blocks that were lent since the last collection,
+// so its cost does not grow with the heap. A full collection clears every mark first.
+#include "gc/internal.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MEBIBYTE = 1 << 20,
+    SMALLEST_NURSERY = 4 * MEBIBYTE,
+    LARGEST_NURSERY = 32 * MEBIBYTE,
+    NURSERY_PER_THREAD = MEBIBYTE / 4, // Each running thread holds a few blocks, however idle.
+    OLD_HEADROOM = 8 * MEBIBYTE,
+    STRESS_CREDIT = 16384,
+    LONG_PAUSE_NS = 50000,
+    COURTESY_YIELDS = 1000,
+};
+
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+void gc_set_budgets(GcHeap *heap, bool full, int running_threads)
+{
+    int64_t nursery = larger(heap->old_bytes / 4, SMALLEST_NURSERY);
+    heap->young_budget = (nursery < LARGEST_NURSERY ? nursery : LARGEST_NURSERY) +
+                         (int64_t)running_threads * NURSERY_PER_THREAD;
+    if (full)
+        heap->old_budget = 2 * (heap->old_bytes + larger(heap->foreign_bytes, 0)) + OLD_HEADROOM;
+}
+
+static void collect_stopped(GcHeap *heap, bool full)
+{
+    int running_threads = 0;
+    heap->allocated_at_collection = heap->detached_allocated_bytes;
+    for (GcThread *thread = heap->threads; thread; thread = thread->next) {
+        if (!thread->dormant) {
+            gc_empty_windows(thread);
+            memset(thread->windows, 0, sizeof thread->windows);
+            running_threads++;
+        }
+        heap->allocated_at_collection += thread->allocated_bytes;
+    }
+    gc_mark_heap(heap, full);
+    gc_sweep(heap, full);
+    gc_set_budgets(heap, full, running_threads);
+    if (full)
+        gc_release_chunks(heap, (size_t)(heap->old_budget + heap->young_budget));
+    atomic_store_explicit(&heap->young_bytes, 0, memory_order_relaxed);
+    atomic_store_explicit(&heap->young_foreign_bytes, 0, memory_order_relaxed);
+}
+
+// Under stress a young collection comes first, so that a store without a barrier leaves a poisoned
+// object for the full one to trip over. Full ones thin out as the heap grows, to bound their cost.
+static bool stress_wants_full(GcHeap *heap)
+{
+    heap->stress_credit += STRESS_CREDIT;
+    if (heap->stress_credit < heap->old_bytes)
+        return false;
+    heap->stress_credit = 0;
+    collect_stopped(heap, false);
+    return true;
+}
+
+static void record(GcHeap *heap, const GcCollection *collection)
+{
+    GcStatistics *total = &heap->statistics;
+    total->collections++;
+    total->full_collections += collection->full;
+    total->total_pause_ns += collection->pause_ns;
+    total->max_pause_ns = larger(total->max_pause_ns, collection->pause_ns);
+    total->total_time_to_safepoint_ns += collection->time_to_safepoint_ns;
+    total->max_time_to_safepoint_ns =
+        larger(total->max_time_to_safepoint_ns, collection->time_to_safepoint_ns);
+    total->live_bytes = collection->live_bytes;
+}
+
+// Collections that come back to back would starve the threads that they park. So the next one waits
+// until those threads have woken, and after a long pause until they have run for as long.
+static void let_others_run(GcThread *thread)
+{
+    GcHeap *heap = thread->heap;
+    if (heap->options.observer.scheduler)
+        return;
+    for (int yields = 0; yields < COURTESY_YIELDS && heap->parked && !heap->collector; yields++)
+        gc_yield(thread);
+    int64_t left = heap->courtesy_until_ns ? heap->courtesy_until_ns - gc_now_ns(heap) : 0;
+    _Atomic uint32_t never = 0;
+    if (left > 0)
+        gc_block(thread, &(GcWait){GC_WAIT_RUNTIME, &never, 0, NULL, left});
+}
+
+// The child of a fork has copies of the other threads' records, but none of the threads.
+static bool lost_threads_to_fork(GcThread *thread)
+{
+    if (thread->heap->thread_count == 1 || thread->heap->process == getpid())
+        return false;
+    gc_trip_assertion(thread, "a collection in the child of a fork, which has lost its threads");
+    return true;
+}
+
+void gc_collect_because(GcThread *thread, GcReason reason)
+{
+    GcHeap *heap = thread->heap;
+    int64_t began;
+    for (;;) {
+        if (reason != GC_BECAUSE_DUE)
+            let_others_run(thread);
+        if (heap->disablers || lost_threads_to_fork(thread))
+            return;
+        began = gc_now_ns(heap);
+        if (gc_stop_world(thread))
+            break;
+        // The collection for which this thread has just parked may have done the job.
+        if (reason == GC_BECAUSE_DUE || reason == GC_BECAUSE_STRESS)
+            return;
+    }
+    // A thread may have disabled collections on its way to the safepoint. Its word is raised, so
+    // the next collection would take its young roots for old ones unless told otherwise.
+    if (heap->disablers) {
+        heap->skipped_collection = true;
+        gc_notify(thread, GC_EVENT_COLLECTION_ENDED, &(GcCollection){0});
+        gc_restart_world(thread);
+        return;
+    }
+    for (GcThread *other = heap->threads; other && heap->skipped_collection; other = other->next)
+        other->dormant = false;
+    heap->skipped_collection = false;
+
+    int64_t stopped = gc_now_ns(heap);
+    gc_mutex_lock(heap, &heap->space_mutex);
+    bool full = reason == GC_BECAUSE_FULL_ASKED ||
+                heap->old_bytes + heap->foreign_bytes > heap->old_budget ||
+                (reason == GC_BECAUSE_STRESS && stress_wants_full(heap));
+    collect_stopped(heap, full);
+    gc_mutex_unlock(heap, &heap->space_mutex);
+
+    int64_t ended = gc_now_ns(heap);
+    GcCollection collection = {full, stopped - began, ended - began, heap->old_bytes};
+    record(heap, &collection);
+    bool starving = reason != GC_BECAUSE_STRESS && heap->parked && ended - stopped > LONG_PAUSE_NS;
+    heap->courtesy_until_ns = starving ? ended + (ended - stopped) : 0;
+    thread->owes_finalizers |= heap->due_finalizers.count > 0;
+    gc_notify(thread, GC_EVENT_COLLECTION_ENDED, &collection);
+    gc_restart_world(thread);
+}
+
+void gc_collect(GcThread *thread, bool full)
+{
+    if (!gc_assert_unsafe(thread, "a collection"))
+        return;
+    if (gc_polls(thread, GC_POLL_WATCHED))
+        gc_notify(thread, GC_EVENT_POSSIBLE_SAFEPOINT, NULL);
+    thread->collection_requested = false;
+    gc_collect_because(thread, full ? GC_BECAUSE_FULL_ASKED : GC_BECAUSE_YOUNG_ASKED);
+    if (thread->owes_finalizers)
+        gc_run_due_finalizers(thread);
+}
+
+void gc_answer_poll(GcThread *thread, const GcLayout *allocating)
+{
+    if (gc_polls(thread, GC_POLL_WATCHED))
+        gc_notify(thread, GC_EVENT_POSSIBLE_SAFEPOINT, allocating);
+    if (gc_polls(thread, GC_POLL_STOP))
+        gc_park(thread);
+    if (thread->collection_requested) {
+        thread->collection_requested = false;
+        gc_collect_because(thread, GC_BECAUSE_FULL_ASKED);
+    } else if (gc_polls(thread, GC_POLL_STRESS)) {
+        gc_collect_because(thread, GC_BECAUSE_STRESS);
+    }
+}
+
+void gc_safepoint(GcThread *thread)
+{
+    gc_answer_poll(thread, NULL);
+}
+
+bool gc_enable(GcThread *thread, bool enabled)
+{
+    bool was_enabled = !thread->disabled_collections;
+    if (enabled != was_enabled)
+        atomic_fetch_add(&thread->heap->disablers, enabled ? -1 : 1);
+    thread->disabled_collections = !enabled;
+    return was_enabled;
+}

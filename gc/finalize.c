@@ -1,0 +1,232 @@
+// The two lists of finalizers: those whose objects may be alive, and those that are due.
+//
+// Both are in order of registration, and the newest finalizer runs first, as in Julia. Entries
+// below `old_finalizers` have survived a collection, so a young collection skips them. An entry
+// that has been run early stays in its list, with no object, until a collection drops it. The lists
+// are guarded by the heap's `space_mutex`, which is never held while a finalizer runs.
+#include "gc/internal.h"
+
+#include <string.h>
+
+typedef struct GcFinalizing {
+    GcFinalizer finalizer;
+    struct GcFinalizing *outer;
+} GcFinalizing;
+
+// The values of the heap's `finalizer_thread`.
+enum { NOT_STARTED, RUNNING, ASKED_TO_END, ENDED };
+
+static void append(GcFinalizers *list, GcFinalizer finalizer)
+{
+    if (list->count == list->capacity) {
+        list->capacity = list->capacity ? 2 * list->capacity : 16;
+        list->items = gc_resize(list->items, list->capacity * sizeof *list->items);
+    }
+    list->items[list->count++] = finalizer;
+}
+
+void gc_add_finalizer(GcThread *thread, void *object, void *function)
+{
+    GcHeap *heap = thread->heap;
+    if (!gc_assert_unsafe(thread, "the registration of a finalizer"))
+        return;
+    gc_mutex_lock(heap, &heap->space_mutex);
+    append(&heap->finalizers, (GcFinalizer){object, function, 0});
+    gc_mutex_unlock(heap, &heap->space_mutex);
+}
+
+static void mark_finalizers(GcMarker *marker, const GcFinalizers *list, size_t first)
+{
+    for (size_t index = first; index < list->count; index++) {
+        gc_mark(marker, list->items[index].object);
+        gc_mark(marker, list->items[index].function);
+    }
+}
+
+void gc_mark_running_finalizers(GcThread *thread, GcMarker *marker)
+{
+    for (GcFinalizing *running = thread->finalizing; running; running = running->outer)
+        mark_finalizers(marker, &(GcFinalizers){&running->finalizer, 1, 1}, 0);
+}
+
+// Moves the finalizers of unmarked objects, or of all, to the due list.
+static void make_due(GcHeap *heap, size_t first, bool all)
+{
+    GcFinalizers *list = &heap->finalizers;
+    size_t kept = first;
+    for (size_t index = first; index < list->count; index++) {
+        GcFinalizer finalizer = list->items[index];
+        if (finalizer.object && (all || gc_mark_of(finalizer.object) == GC_YOUNG))
+            append(&heap->due_finalizers, finalizer);
+        else if (finalizer.object)
+            list->items[kept++] = finalizer;
+    }
+    if (first < heap->indexed_finalizers)
+        heap->indexed_finalizers = 0;
+    list->count = heap->old_finalizers = kept;
+}
+
+// Functions are marked only now, so a finalizer that captures its object does not keep it alive.
+void gc_find_due_finalizers(GcHeap *heap, bool full)
+{
+    size_t first = full ? 0 : heap->old_finalizers;
+    // Finalizers that are already due have old objects, unless the exit has made them all due.
+    size_t first_due = full || heap->finalizing_at_exit ? 0 : heap->due_finalizers.count;
+    make_due(heap, first, false);
+    mark_finalizers(&heap->marker, &heap->finalizers, first);
+    mark_finalizers(&heap->marker, &heap->due_finalizers, first_due);
+    gc_drain(&heap->marker);
+}
+
+static void run(GcThread *thread, GcFinalizer finalizer)
+{
+    GcFinalizing running = {finalizer, thread->finalizing};
+    thread->finalizing = &running;
+    gc_notify(thread, GC_EVENT_FINALIZER_BEGAN, finalizer.object);
+    thread->heap->client.run_finalizer(thread, finalizer.function, finalizer.object);
+    gc_notify(thread, GC_EVENT_FINALIZER_ENDED, finalizer.object);
+    thread->finalizing = running.outer;
+}
+
+static bool run_next_due(GcThread *thread)
+{
+    GcHeap *heap = thread->heap;
+    GcFinalizer next = {0};
+    gc_mutex_lock(heap, &heap->space_mutex);
+    if (heap->due_finalizers.count > 0)
+        next = heap->due_finalizers.items[--heap->due_finalizers.count];
+    gc_mutex_unlock(heap, &heap->space_mutex);
+    if (next.object)
+        run(thread, next);
+    return next.object;
+}
+
+static void serve_finalizers(GcThread *thread)
+{
+    GcHeap *heap = thread->heap;
+    heap->finalizer_thread_id = thread->id;
+    for (;;) {
+        uint32_t seen = heap->finalizer_calls;
+        if (heap->finalizer_thread == ASKED_TO_END)
+            break;
+        if (!run_next_due(thread))
+            gc_block(thread, &(GcWait){GC_WAIT_IDLE, &heap->finalizer_calls, seen, NULL, -1});
+    }
+    heap->finalizer_thread = ENDED;
+    gc_wake(thread, &heap->finalizer_thread, INT32_MAX);
+}
+
+// Returns false if there is no finalizer thread, in which case the caller does its work.
+static bool call_finalizer_thread(GcThread *thread)
+{
+    GcHeap *heap = thread->heap;
+    uint32_t state = NOT_STARTED;
+    if (atomic_compare_exchange_strong(&heap->finalizer_thread, &state, RUNNING) &&
+        !heap->client.start_thread(heap->client.data, serve_finalizers)) {
+        heap->finalizer_thread = ENDED;
+        gc_wake(thread, &heap->finalizer_thread, INT32_MAX);
+    }
+    heap->finalizer_calls++;
+    gc_wake(thread, &heap->finalizer_calls, 1);
+    return heap->finalizer_thread != ENDED;
+}
+
+static bool may_run_finalizers(const GcThread *thread)
+{
+    return !thread->finalizers_deferred && !thread->finalizing && !thread->region;
+}
+
+bool gc_would_finalize_here(const GcThread *thread)
+{
+    return thread->heap->options.finalizers == GC_FINALIZERS_COLLECTOR &&
+           !thread->disabled_collections && may_run_finalizers(thread);
+}
+
+void gc_run_due_finalizers(GcThread *thread)
+{
+    if (thread->heap->options.finalizers == GC_FINALIZERS_THREAD && call_finalizer_thread(thread)) {
+        thread->owes_finalizers = false;
+    } else if (may_run_finalizers(thread)) {
+        while (run_next_due(thread))
+            continue;
+        thread->owes_finalizers = false;
+    }
+}
+
+void gc_run_all_finalizers(GcThread *thread)
+{
+    GcHeap *heap = thread->heap;
+    uint32_t state = NOT_STARTED;
+    if (!atomic_compare_exchange_strong(&heap->finalizer_thread, &state, ENDED) &&
+        state == RUNNING && heap->finalizer_thread_id != thread->id) {
+        atomic_compare_exchange_strong(&heap->finalizer_thread, &state, ASKED_TO_END);
+        call_finalizer_thread(thread);
+        while (heap->finalizer_thread == ASKED_TO_END)
+            gc_block(thread, &(GcWait){GC_WAIT_TASK, &heap->finalizer_thread, ASKED_TO_END,
+                                       &heap->finalizer_thread_id, -1});
+    }
+    gc_mutex_lock(heap, &heap->space_mutex);
+    make_due(heap, 0, true);
+    heap->finalizing_at_exit = true;
+    gc_mutex_unlock(heap, &heap->space_mutex);
+    while (run_next_due(thread))
+        continue;
+}
+
+static size_t *bucket_of(const GcHeap *heap, const void *object)
+{
+    uint64_t hash = (uintptr_t)object * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return &heap->finalizer_buckets[hash % heap->finalizer_bucket_count];
+}
+
+// Chains the entries by object, newest first, so that finalizing each of n objects takes n steps.
+// Only a program that finalizes by hand pays for this.
+static void index_finalizers(GcHeap *heap)
+{
+    GcFinalizers *list = &heap->finalizers;
+    if (heap->indexed_finalizers == 0 || list->count > heap->finalizer_bucket_count) {
+        heap->finalizer_bucket_count = 2 * list->count + 1;
+        size_t bytes = heap->finalizer_bucket_count * sizeof *heap->finalizer_buckets;
+        heap->finalizer_buckets = memset(gc_resize(heap->finalizer_buckets, bytes), 0, bytes);
+        heap->indexed_finalizers = 0;
+    }
+    while (heap->indexed_finalizers < list->count) {
+        GcFinalizer *finalizer = &list->items[heap->indexed_finalizers++];
+        size_t *bucket = bucket_of(heap, finalizer->object);
+        finalizer->chain = *bucket;
+        *bucket = heap->indexed_finalizers;
+    }
+}
+
+// Takes the object's oldest finalizer out of the list.
+static GcFinalizer take_finalizer(GcHeap *heap, const void *object)
+{
+    GcFinalizer *oldest = NULL, taken = {0};
+    gc_mutex_lock(heap, &heap->space_mutex);
+    index_finalizers(heap);
+    for (size_t link = *bucket_of(heap, object); link;) {
+        GcFinalizer *finalizer = &heap->finalizers.items[link - 1];
+        if (finalizer->object == object)
+            oldest = finalizer;
+        link = finalizer->chain;
+    }
+    if (oldest) {
+        taken = *oldest;
+        oldest->object = oldest->function = NULL;
+    }
+    gc_mutex_unlock(heap, &heap->space_mutex);
+    return taken;
+}
+
+// The oldest is taken first and run last. All are out of the list before any runs, so a finalizer
+// that registers itself again is not run again.
+void gc_finalize(GcThread *thread, void *object)
+{
+    GcFinalizing waiting = {take_finalizer(thread->heap, object), thread->finalizing};
+    if (!waiting.finalizer.object)
+        return;
+    thread->finalizing = &waiting;
+    gc_finalize(thread, object);
+    thread->finalizing = waiting.outer;
+    run(thread, waiting.finalizer);
+}

@@ -1,0 +1,60 @@
+// Opening and closing a heap. A process may hold several, and they share nothing.
+#pragma once
+
+#include "gc/events.h"
+
+typedef struct GcMarker GcMarker;
+
+// What the collector needs from the layer above. The two marking functions run on the collecting
+// thread while the world is stopped: they take no lock, and call only `gc_mark`.
+typedef struct GcClient {
+    void (*mark_thread)(GcThread *thread, GcMarker *marker);
+    void (*mark_globals)(void *data, GcMarker *marker);
+    void (*run_finalizer)(GcThread *thread, void *function, void *object);
+    // Runs `body` on a new attached thread, unsafe, for GC_FINALIZERS_THREAD. It returns once
+    // `gc_run_all_finalizers` has been called.
+    bool (*start_thread)(void *data, void (*body)(GcThread *thread));
+    // Writes the thread's places, innermost first. Asking for more than one walks its frames, which
+    // is sound only on the thread itself or while it is blocked.
+    int (*locate)(const GcThread *thread, const GcPlace **places, int capacity);
+    void *data;
+} GcClient;
+
+// Who pays for ordering: the collector, or each transition.
+typedef enum GcHandshake { GC_HANDSHAKE_MEMBARRIER, GC_HANDSHAKE_FENCE } GcHandshake;
+
+typedef enum GcFinalizerPolicy { GC_FINALIZERS_COLLECTOR, GC_FINALIZERS_THREAD } GcFinalizerPolicy;
+
+// All zeros are the defaults.
+typedef struct GcOptions {
+    GcHandshake handshake; // Fences are used anyway where the kernel lacks `membarrier`.
+    GcFinalizerPolicy finalizers;
+    bool stress;       // Collect at every poll and allocation, and poison what dies.
+    size_t heap_limit; // In bytes, or 0 for none.
+    GcObserver observer;
+    // Called on the thread that broke the protocol. `work` is a noun phrase, such as "a throw".
+    // Without a handler the process prints a message and aborts.
+    void (*on_assertion)(void *data, GcThread *thread, const char *work);
+    void *assertion_data;
+} GcOptions;
+
+// Registering for `membarrier` takes microseconds while a process has one thread, and many
+// milliseconds later. A program that can calls this first; else the first stop that needs it does.
+void gc_register_membarrier(void);
+
+GcHeap *gc_open(const GcOptions *options, const GcClient *client); // NULL without memory.
+void gc_close(GcHeap *heap);                                       // Every thread has detached.
+const GcOptions *gc_options(const GcHeap *heap);                   // As they are in force.
+
+// Tasks that wait for a place and have no thread yet. Only reports read this.
+void gc_set_queued_tasks(GcHeap *heap, int count);
+int gc_queued_tasks(const GcHeap *heap);
+
+typedef struct GcStatistics {
+    int64_t collections, full_collections, total_pause_ns, max_pause_ns;
+    int64_t total_time_to_safepoint_ns, max_time_to_safepoint_ns;
+    int64_t allocated_bytes, allocated_since_collection, live_bytes;
+} GcStatistics;
+
+// Open windows count as allocated, so for exact figures call `gc_empty_windows` first.
+GcStatistics gc_statistics(GcHeap *heap);

@@ -1,0 +1,18 @@
+gc_sources = files(
+  'allocate.c',
+  'collect.c',
+  'finalize.c',
+  'heap.c',
+  'mark.c',
+  'protocol.c',
+  'region.c',
+  'space.c',
+  'wait.c',
+)
+
+# The collector alone, for its example and its tests.
+gc_alone = declare_dependency(
+  link_with: static_library('gc', gc_sources, include_directories: root, build_by_default: false),
+  include_directories: root,
+  dependencies: threads,
+)

@@ -1,0 +1,151 @@
+// Sleeping and waking: the only calls that the protocol makes to the kernel. All keep `errno`.
+#include "gc/internal.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NS_PER_SECOND = 1000000000 };
+
+static void futex_sleep(GcHeap *heap, _Atomic uint32_t *word, uint32_t expected, int64_t timeout_ns)
+{
+    int saved = errno;
+    struct timespec timeout = {timeout_ns / NS_PER_SECOND, timeout_ns % NS_PER_SECOND};
+    if (heap->options.observer.scheduler)
+        heap->options.observer.scheduler->sleep(word, expected, timeout_ns);
+    else
+        syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, timeout_ns < 0 ? NULL : &timeout);
+    errno = saved;
+}
+
+static void futex_wake(GcHeap *heap, _Atomic uint32_t *word, int count)
+{
+    int saved = errno;
+    if (heap->options.observer.scheduler)
+        heap->options.observer.scheduler->wake(word, count);
+    else
+        syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count);
+    errno = saved;
+}
+
+void gc_sleep(GcThread *thread, const GcWait *wait)
+{
+    gc_notify(thread, GC_EVENT_WAIT_BEGAN, wait);
+    futex_sleep(thread->heap, wait->word, wait->expected, wait->timeout_ns);
+    gc_notify(thread, GC_EVENT_WAIT_ENDED, wait);
+}
+
+void gc_block(GcThread *thread, const GcWait *wait)
+{
+    if (gc_is_safe(thread)) {
+        gc_sleep(thread, wait);
+        return;
+    }
+    if (wait->kind != GC_WAIT_RUNTIME && wait->kind != GC_WAIT_PLACE)
+        gc_assert_unsafe(thread, wait->kind == GC_WAIT_SLEEP ? "a sleep" : "a wait");
+    if (gc_polls(thread, GC_POLL_WATCHED))
+        gc_notify(thread, GC_EVENT_POSSIBLE_SAFEPOINT, NULL);
+    gc_stand_aside(thread, GC_ASLEEP);
+    gc_sleep(thread, wait);
+    gc_park(thread);
+}
+
+void gc_wake(GcThread *thread, _Atomic uint32_t *word, int count)
+{
+    futex_wake(thread->heap, word, count);
+}
+
+void gc_yield(GcThread *thread)
+{
+    bool unsafe = !gc_is_safe(thread);
+    if (unsafe)
+        gc_stand_aside(thread, GC_ASLEEP);
+    if (thread->heap->options.observer.scheduler)
+        thread->heap->options.observer.scheduler->yield();
+    else
+        sched_yield();
+    if (unsafe)
+        gc_park(thread);
+}
+
+int64_t gc_now_ns(GcHeap *heap)
+{
+    if (heap->options.observer.scheduler)
+        return heap->options.observer.scheduler->now_ns();
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+// The word of a mutex or a lock. Only a release that finds it contended calls the kernel.
+enum { FREE, TAKEN, CONTENDED };
+
+static bool take_by_spinning(const GcHeap *heap, _Atomic uint32_t *word)
+{
+    for (int spins = 0; spins <= heap->spin_limit / 4; spins++) {
+        uint32_t seen = atomic_load_explicit(word, memory_order_relaxed);
+        if (seen == FREE && atomic_compare_exchange_strong(word, &seen, TAKEN))
+            return true;
+        gc_pause();
+    }
+    return false;
+}
+
+void gc_mutex_lock(GcHeap *heap, GcMutex *mutex)
+{
+    if (!take_by_spinning(heap, mutex))
+        while (atomic_exchange(mutex, CONTENDED) != FREE)
+            futex_sleep(heap, mutex, CONTENDED, -1);
+}
+
+void gc_mutex_unlock(GcHeap *heap, GcMutex *mutex)
+{
+    if (atomic_exchange(mutex, FREE) == CONTENDED)
+        futex_wake(heap, mutex, 1);
+}
+
+void gc_lock(GcThread *thread, GcLock *lock)
+{
+    if (!take_by_spinning(thread->heap, &lock->word))
+        while (atomic_exchange(&lock->word, CONTENDED) != FREE)
+            gc_block(thread, &(GcWait){GC_WAIT_RUNTIME, &lock->word, CONTENDED, &lock->owner, -1});
+    atomic_store_explicit(&lock->owner, thread->id, memory_order_relaxed);
+}
+
+void gc_unlock(GcThread *thread, GcLock *lock)
+{
+    atomic_store_explicit(&lock->owner, 0, memory_order_relaxed);
+    gc_mutex_unlock(thread->heap, &lock->word);
+}
+
+static long membarrier(int command)
+{
+    int saved = errno;
+    long result = syscall(SYS_membarrier, command, 0, 0);
+    errno = saved;
+    return result;
+}
+
+bool gc_has_membarrier(void)
+{
+    long commands = membarrier(MEMBARRIER_CMD_QUERY);
+    return commands > 0 && (commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+}
+
+void gc_register_membarrier(void)
+{
+    membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+}
+
+void gc_membarrier(void)
+{
+    if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0)
+        return;
+    gc_register_membarrier();
+    if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0)
+        gc_fail("the kernel offers membarrier but refuses it; use", "--handshake=fence");
+}
