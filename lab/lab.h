@@ -1,0 +1,41 @@
+// Diagnosis, as a program that runs a heap uses it: call `lab_start`, open the heap with the
+// options that it fills in, run, and exit with what `lab_finish` returns.
+//
+// Linking lab/ replaces the process's pthread functions with wrappers, and its state is
+// process-wide. So it belongs in a command, or in a host that opts in, and never in a library.
+#pragma once
+
+#include "gc/heap.h"
+
+// Each value is the exit status that goes with the verdict.
+typedef enum LabVerdict {
+    LAB_OK,
+    LAB_ERROR,
+    LAB_REFUSED,
+    LAB_DEADLOCK,
+    LAB_ASSERTION,
+    LAB_TIMEOUT,
+    LAB_HAZARD,
+} LabVerdict;
+
+typedef struct LabOptions {
+    bool check;              // Also predict the faults that the run could have had.
+    bool tags_ignored;       // --gc-safe=never is in force, so no tag can help.
+    double timeout_seconds;  // 0 for none.
+    const char *report_file; // NULL for none.
+    // Writes out what the program has printed, before a verdict. It is called from any thread while
+    // the others may be stuck, so it must not wait for them. C's `stdout` is flushed anyway.
+    void (*flush_output)(void);
+} LabOptions;
+
+// Call once, while the process has one thread. It sets the observer and the assertion handler in
+// `gc`. From here on a deadlock, the assertion or the timeout prints its diagnosis, writes the
+// report and ends the process. Returns false, after a message, if the report cannot be written.
+bool lab_start(const LabOptions *options, GcOptions *gc);
+
+// Ends a run that came to its own end as LAB_OK, LAB_ERROR or LAB_REFUSED. Call it after the last
+// finalizer and before the heap closes, since reports point into the heap's places. Returns the
+// status to exit with: `status`, unless there are hazards or the report cannot be written.
+int lab_finish(LabVerdict verdict, int status);
+
+const char *lab_verdict_name(LabVerdict verdict);
