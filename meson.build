@@ -16,4 +16,5 @@ root = include_directories('.')
 threads = dependency('threads')
 
 subdir('gc')
+subdir('cuda')
 subdir('tests')

@@ -3,6 +3,7 @@
 subdir('natives')
 
 test_environment = {'NATIVES': natives_library.full_path()}
-test_libraries = [natives_library, plugin_library]
+test_libraries = [natives_library, plugin_library, simulated_driver]
 
 subdir('unit')
+subdir('cuda')
