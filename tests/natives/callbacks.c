@@ -33,10 +33,11 @@ int nat_call_repeatedly(NatCallback callback, int count)
     return sum;
 }
 
-int nat_wait_then_call(int semaphore, NatCallback callback, int argument)
+int nat_call_then_wait(NatCallback callback, int posted, int awaited)
 {
-    nat_wait(semaphore);
-    return callback(argument);
+    int result = callback(0);
+    nat_post_then_wait(posted, awaited);
+    return result;
 }
 
 static void start(Job *job, void *(*body)(void *))

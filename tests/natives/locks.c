@@ -97,6 +97,13 @@ int nat_is_locked(void)
     return 0;
 }
 
+void nat_hold_lock_ms(int posted_when_held, int milliseconds)
+{
+    nat_lock();
+    nat_post_then_sleep(posted_when_held, milliseconds);
+    nat_unlock();
+}
+
 void nat_post_then_lock(int semaphore)
 {
     nat_post(semaphore);

@@ -22,6 +22,7 @@ void nat_post_then_sleep(int semaphore, int milliseconds);
 void nat_lock(void);
 void nat_unlock(void);
 int nat_is_locked(void);
+void nat_hold_lock_ms(int posted_when_held, int milliseconds);
 void nat_post_then_lock(int semaphore);
 int nat_post_then_lock_unlock(int semaphore);
 int nat_post_then_wrlock_unlock(int semaphore);
@@ -33,7 +34,7 @@ int nat_call_userdata(int (*callback)(void *, int), void *data, int argument);
 int nat_call_locked(NatCallback callback, int argument);
 int nat_call_rdlocked(NatCallback callback, int argument);
 int nat_call_repeatedly(NatCallback callback, int count); // With 1, 2, ... `count`.
-int nat_wait_then_call(int semaphore, NatCallback callback, int argument);
+int nat_call_then_wait(NatCallback callback, int posted, int awaited);
 int nat_call_on_new_thread(NatCallback callback, int argument);
 int nat_call_on_many_threads(NatCallback callback, int count); // Four at a time, each with 1.
 // Acts as a program that embeds the runtime. A new thread calls `first`, and then, back in C, joins

@@ -1,0 +1,177 @@
+// `stillpoint demo`: plays a broken scenario, shows the edit that mends it, and plays its twin.
+// A lesson is any such pair in the suite. Its words are the scenarios' own, and its runs are real.
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/test/suite.h"
+
+static const char *const tour[] = {"occupancy", "undefined_library"};
+static const char broken_suffix[] = "_broken.jl";
+
+typedef struct Play {
+    Suite *suite;
+    Trial trial;
+    Process process;
+} Play;
+
+static void print_heading(const char *lesson, const char *part)
+{
+    printf(isatty(STDOUT_FILENO) ? "\033[1m== %s: %s\033[0m\n\n" : "== %s: %s\n\n", lesson, part);
+}
+
+// The marks that the test runner reads are no part of the edit.
+static int code_length(const char *line)
+{
+    const char *comment = strstr(line, "  # ");
+    return comment ? comment - line : (int)strlen(line);
+}
+
+static bool same_code(const char *a, const char *b)
+{
+    return code_length(a) == code_length(b) && !strncmp(a, b, code_length(a));
+}
+
+static void print_edit(VmArena *arena, Words from, Words to)
+{
+    // The cell for (i, j) counts the lines that the rests of the two files have in common.
+    int width = to.count + 1, *common = VM_NEW(arena, int, (from.count + 1) * width);
+    for (int i = from.count - 1; i >= 0; i--) {
+        for (int j = to.count - 1; j >= 0; j--) {
+            int *cell = &common[i * width + j];
+            *cell = same_code(from.items[i], to.items[j]) ? cell[width + 1] + 1
+                    : cell[width] > cell[1]               ? cell[width]
+                                                          : cell[1];
+        }
+    }
+    for (int i = 0, j = 0; i < from.count || j < to.count;) {
+        const int *cell = &common[i * width + j];
+        bool both = i < from.count && j < to.count;
+        if (both && same_code(from.items[i], to.items[j])) {
+            i++;
+            j++;
+            continue;
+        }
+        bool removes = both ? cell[width] >= cell[1] : i < from.count;
+        const char *line = removes ? from.items[i++] : to.items[j++];
+        printf("%c %.*s\n", removes ? '-' : '+', code_length(line), line);
+    }
+    putchar('\n');
+}
+
+static void judge(void *data, int index)
+{
+    (void)index;
+    Play *play = data;
+    cli_judge_trial(play->suite, &play->trial, &play->process);
+}
+
+// Returns the exit status so far, or the negative of a signal.
+static int play(Suite *suite, Scenario scenario, int number)
+{
+    Play play = {suite, .trial.scenario = scenario};
+    play.process = cli_prepare_trial(suite, &play.trial, number);
+    play.process.capture = NULL;
+    printf("$ stillpoint %s", scenario.command);
+    for (int i = 0; i < scenario.flags.count; i++)
+        printf(" %s", scenario.flags.items[i]);
+    printf(" %s\n", scenario.path);
+    fflush(stdout);
+    int interruption = cli_run_processes(&play.process, 1, 1, judge, &play);
+    if (interruption)
+        return -interruption;
+    if (play.trial.failure)
+        fprintf(stderr, "stillpoint demo: %s", play.trial.failure);
+    else
+        printf("[verdict: %s, after %.2f s]\n\n", scenario.verdict, play.process.seconds);
+    return play.trial.failure != NULL;
+}
+
+static int teach(Suite *suite, const char *lesson, const char *stem, int number)
+{
+    VmArena *arena = &suite->arena;
+    Scenario broken = cli_read_scenario(arena, vm_arena_format(arena, "%s%s", stem, broken_suffix));
+    Scenario fixed = cli_read_scenario(arena, vm_arena_format(arena, "%s_fixed.jl", stem));
+    print_heading(lesson, "the fault");
+    printf("%s\n", broken.description);
+    int status = play(suite, broken, 2 * number);
+    if (status)
+        return status;
+    print_heading(lesson, "the fix");
+    printf("%s\n", fixed.description);
+    print_edit(arena, broken.code, fixed.code);
+    return play(suite, fixed, 2 * number + 1);
+}
+
+// The files are named CLASS_LESSON_broken.jl, where the class is one letter.
+static Words list_stems(Suite *suite)
+{
+    Words paths = {0}, stems = {0};
+    cli_list_scripts(&suite->arena, suite->scenarios, &paths);
+    for (int i = 0; i < paths.count; i++) {
+        const char *name = strrchr(paths.items[i], '/') + 1, *end = strstr(name, broken_suffix);
+        if (end)
+            VM_PUSH(&suite->arena, stems,
+                    vm_arena_format(&suite->arena, "%.*s", (int)(end - name), name));
+    }
+    return stems;
+}
+
+static void print_lessons(FILE *out, Words stems)
+{
+    fputs("usage: stillpoint demo [--cuda=auto|driver|simulated] [LESSON...]\n\nlessons:\n", out);
+    for (int i = 0; i < stems.count; i++)
+        fprintf(out, "  %s\n", stems.items[i] + 2);
+}
+
+static int run(Suite *suite, int argc, char **argv)
+{
+    Words stems = list_stems(suite), lessons = {0};
+    if (chdir(suite->scenarios)) {
+        fprintf(stderr, "stillpoint demo: the scenarios are missing from %s\n", suite->scenarios);
+        return 2;
+    }
+    for (int i = 1; i < argc; i++) {
+        if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "list")) {
+            print_lessons(stdout, stems);
+            return 0;
+        }
+        if (!strcmp(argv[i], "--cuda") && i + 1 < argc)
+            VM_PUSH(&suite->arena, suite->extra_flags, argv[i++]);
+        else if (strncmp(argv[i], "--cuda=", 7)) {
+            VM_PUSH(&suite->arena, lessons, argv[i]);
+            continue;
+        }
+        VM_PUSH(&suite->arena, suite->extra_flags, argv[i]);
+    }
+    bool is_tour = !lessons.count;
+    for (size_t i = 0; is_tour && i < sizeof tour / sizeof *tour; i++)
+        VM_PUSH(&suite->arena, lessons, tour[i]);
+
+    int status = 0;
+    for (int i = 0; i < lessons.count && !status; i++) {
+        int found = 0;
+        while (found < stems.count && strcmp(stems.items[found] + 2, lessons.items[i]))
+            found++;
+        if (found == stems.count) {
+            fprintf(stderr, "stillpoint demo: there is no lesson `%s`\n", lessons.items[i]);
+            print_lessons(stderr, stems);
+            return 2;
+        }
+        status = teach(suite, lessons.items[i], stems.items[found], i);
+    }
+    if (is_tour && !status)
+        printf("The scripts are in %s.\n`stillpoint demo list` names the other lessons.\n",
+               suite->scenarios);
+    return status;
+}
+
+int cli_demo(int argc, char **argv)
+{
+    Suite suite = {.limit = 60};
+    int status = cli_open_suite(&suite) ? run(&suite, argc, argv) : 2;
+    cli_close_suite(&suite);
+    if (status < 0)
+        raise(-status);
+    return status < 0 ? 1 : status;
+}

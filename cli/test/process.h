@@ -1,0 +1,23 @@
+// Runs commands side by side, each under a time limit, and leaves no process behind.
+#pragma once
+
+#include <sys/types.h>
+
+#include "cli/test/scenario.h"
+
+typedef struct Process {
+    Words command;       // Empty for one that is not to be run.
+    const char *capture; // Its output goes to CAPTURE.out and CAPTURE.err; with NULL, to ours.
+    double limit;
+
+    pid_t id;
+    double began, seconds;
+    int start_error; // An errno, if it could not be started.
+    int status;      // As from waitpid.
+    bool timed_out;
+} Process;
+
+// Calls `ended` once for each process. Returns 0, or the signal that asked this one to stop.
+int cli_run_processes(Process *processes, int count, int width,
+                      void (*ended)(void *data, int index), void *data);
+double cli_now(void);

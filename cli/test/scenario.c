@@ -1,0 +1,240 @@
+// Reads a scenario's comments. Whatever looks like an expectation and is not one is a fault, so
+// that a slip of the pen cannot turn into a pass.
+#include "cli/test/scenario.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t"
+
+enum { EXPECT, COMMAND, FLAGS, JULIA, RULE, REPORT, EXPLORE };
+static const char *const keys[] = {"expect", "command", "flags",   "julia",
+                                   "rule",   "report",  "explore", NULL};
+
+typedef struct Reader {
+    VmArena *arena;
+    Scenario *scenario;
+    int line;
+    unsigned keys_seen;
+    const char *closer; // Of the string that an earlier line left open.
+    int comment_depth;
+} Reader;
+
+#define FAULT(reader, format, ...)                                                           \
+    (void)((reader)->scenario->fault ||                                                      \
+           ((reader)->scenario->fault = vm_arena_format((reader)->arena, "line %d: " format, \
+                                                        (reader)->line, __VA_ARGS__)))
+
+static int index_of(const char *word, const char *const *words)
+{
+    for (int i = 0; word && words[i]; i++)
+        if (!strcmp(word, words[i]))
+            return i;
+    return -1;
+}
+
+int cli_verdict_status(const char *verdict)
+{
+    return index_of(verdict, (const char *const[]){"ok", "error", "refused", "deadlock",
+                                                   "assertion", "timeout", "hazard", NULL});
+}
+
+char *cli_read_whole_file(VmArena *arena, const char *path, size_t *length)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return NULL;
+    long size = fseek(file, 0, SEEK_END) ? 0 : ftell(file);
+    rewind(file);
+    char *text = vm_arena_allocate(arena, size + 1);
+    *length = fread(text, 1, size, file);
+    fclose(file);
+    return text;
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+static char *skip_blanks(char *text)
+{
+    return text + strspn(text, BLANKS);
+}
+
+// Cuts the next word off `*text`. Returns NULL at the end.
+static char *next_word(char **text)
+{
+    *text = skip_blanks(*text);
+    if (!**text)
+        return NULL;
+    char *word = *text;
+    *text += strcspn(word, BLANKS);
+    if (**text)
+        *(*text)++ = '\0';
+    return word;
+}
+
+// Returns the lower-case `word:` that opens a comment, and moves `*text` past it; or NULL.
+static const char *take_key(Reader *reader, char **text)
+{
+    int length = strspn(*text, "abcdefghijklmnopqrstuvwxyz_-");
+    if (!length || (*text)[length] != ':' || starts_with(*text + length, "://"))
+        return NULL;
+    *text += length + 1;
+    return vm_arena_format(reader->arena, "%.*s", length, *text - length - 1);
+}
+
+static const char *take_reason(Reader *reader, char **value)
+{
+    char *reason = skip_blanks(*value);
+    if (!*reason)
+        FAULT(reader, "%s needs a reason", "`skip`");
+    *value = reason + strlen(reason);
+    return reason;
+}
+
+static const char *take_choice(Reader *reader, char **value, const char *const *choices)
+{
+    const char *word = next_word(value);
+    if (index_of(word, choices) >= 0)
+        return word;
+    const char *list = choices[0];
+    for (int i = 1; choices[i]; i++)
+        list = vm_arena_format(reader->arena, "%s, %s", list, choices[i]);
+    FAULT(reader, "`%s` is not one of: %s", word ? word : "", list);
+    return choices[0];
+}
+
+#define CHOICE(...) take_choice(reader, &value, (const char *const[]){__VA_ARGS__, NULL})
+
+static void read_header(Reader *reader, const char *key, char *value)
+{
+    Scenario *scenario = reader->scenario;
+    int index = index_of(key, keys);
+    if (index < 0) {
+        FAULT(reader,
+              "unknown key `%s:`; the keys are expect, command, flags, julia, rule, report and "
+              "explore",
+              key);
+        return;
+    }
+    if (index == RULE || index == REPORT)
+        return;
+    if (index != FLAGS && reader->keys_seen & 1u << index)
+        FAULT(reader, "`%s:` is given twice", key);
+    reader->keys_seen |= 1u << index;
+
+    if (index == EXPECT) {
+        scenario->verdict = next_word(&value);
+        scenario->cause = next_word(&value);
+        if (cli_verdict_status(scenario->verdict) < 0)
+            FAULT(reader, "`%s` is no verdict", scenario->verdict ? scenario->verdict : "");
+    } else if (index == COMMAND) {
+        scenario->command = CHOICE("run", "check", "explore");
+    } else if (index == JULIA) {
+        scenario->julia = CHOICE("ok", "error", "hangs", "skip");
+        if (!strcmp(scenario->julia, "skip"))
+            scenario->julia_skip = take_reason(reader, &value);
+    } else if (index == EXPLORE) {
+        CHOICE("skip");
+        scenario->explore_skip = take_reason(reader, &value);
+    }
+    for (const char *word; (word = next_word(&value));) {
+        if (index == FLAGS)
+            VM_PUSH(reader->arena, scenario->flags, word);
+        else
+            FAULT(reader, "unexpected `%s` after `%s:`", word, key);
+    }
+}
+
+// Returns the text of the line's comment, or NULL. A `#` in a string or a character starts none.
+static char *find_comment(Reader *reader, char *at)
+{
+    for (; *at; at++) {
+        if (reader->closer) {
+            if (*at == '\\' && at[1]) {
+                at++;
+            } else if (starts_with(at, reader->closer)) {
+                at += strlen(reader->closer) - 1;
+                reader->closer = NULL;
+            }
+        } else if (starts_with(at, "#=") || (reader->comment_depth && starts_with(at, "=#"))) {
+            reader->comment_depth += *at++ == '#' ? 1 : -1;
+        } else if (reader->comment_depth) {
+            continue;
+        } else if (*at == '"') {
+            reader->closer = starts_with(at, "\"\"\"") ? "\"\"\"" : "\"";
+            at += strlen(reader->closer) - 1;
+        } else if (starts_with(at, "'\"'") || starts_with(at, "'#'") || starts_with(at, "'\\\"'")) {
+            at += 2;
+        } else if (*at == '#') {
+            return skip_blanks(at + 1);
+        }
+    }
+    return NULL;
+}
+
+// A line may carry both kinds of mark, with the advice first.
+static void read_marks(Reader *reader, char *comment, FILE *output)
+{
+    const char *key = take_key(reader, &comment);
+    if (key && !strcmp(key, "advice")) {
+        Advice advice = {reader->line, next_word(&comment)};
+        if (!advice.action)
+            FAULT(reader, "%s needs an action, such as tag-gc-safe", "`advice:`");
+        VM_PUSH(reader->arena, reader->scenario->advice, advice);
+        if ((comment = strchr(comment, '#')))
+            read_marks(reader, skip_blanks(comment + 1), output);
+    } else if (key && !strcmp(key, "prints")) {
+        fprintf(output, "%s\n", comment + (*comment == ' '));
+    } else if (index_of(key, keys) >= 0 && index_of(key, keys) <= JULIA) {
+        FAULT(reader, "`%s:` belongs in the leading comment block", key);
+    }
+}
+
+static void read_lines(Reader *reader, char *text, FILE *output)
+{
+    Scenario *scenario = reader->scenario;
+    enum { BEFORE, INSIDE, AFTER } block = BEFORE;
+    for (char *line; (line = strsep(&text, "\n"));) {
+        reader->line++;
+        line[strcspn(line, "\r")] = '\0';
+        char *start = skip_blanks(line);
+        if (block == BEFORE && (!*start || starts_with(line, "#!")))
+            continue;
+        block = block != AFTER && *start == '#' && start[1] != '=' ? INSIDE : AFTER;
+        if (block == AFTER)
+            VM_PUSH(reader->arena, scenario->code, vm_arena_format(reader->arena, "%s", line));
+        char *comment = find_comment(reader, line);
+        const char *key;
+        if (comment && block == AFTER)
+            read_marks(reader, comment, output);
+        else if (comment && (key = take_key(reader, &comment)))
+            read_header(reader, key, comment);
+        else if (comment)
+            scenario->description =
+                vm_arena_format(reader->arena, "%s%s\n", scenario->description, comment);
+    }
+}
+
+Scenario cli_read_scenario(VmArena *arena, const char *path)
+{
+    Scenario scenario = {.path = path, .command = "run", .description = ""};
+    size_t length;
+    char *text = cli_read_whole_file(arena, path, &length), *printed;
+    if (!text) {
+        scenario.fault = vm_arena_format(arena, "cannot read it: %s", strerror(errno));
+        return scenario;
+    }
+    FILE *output = open_memstream(&printed, &length);
+    Reader reader = {.arena = arena, .scenario = &scenario};
+    read_lines(&reader, starts_with(text, "\xef\xbb\xbf") ? text + 3 : text, output);
+    fclose(output);
+    scenario.output = vm_arena_copy(arena, printed, length + 1);
+    free(printed);
+    if (!scenario.fault && !scenario.verdict)
+        scenario.fault = "its leading comment block has no `# expect: VERDICT` line";
+    return scenario;
+}

@@ -1,0 +1,34 @@
+// A scenario: a script whose comments say what running it must give.
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "vm/arena.h"
+
+typedef VM_LIST(const char *) Words;
+
+typedef struct Advice {
+    int line;
+    const char *action; // "none" says that no call is to be tagged.
+} Advice;
+
+typedef struct Scenario {
+    const char *path;
+    const char *fault; // Why the file is no scenario, or NULL. With one, the rest may be missing.
+    const char *description;
+    const char *verdict, *cause; // Without a cause, any will do.
+    const char *command;
+    Words flags;
+    const char *julia;                     // "ok", "error", "hangs", "skip" or NULL.
+    const char *julia_skip, *explore_skip; // The reasons.
+    const char *output;
+    VM_LIST(Advice) advice;
+    Words code; // The lines after the leading comment block.
+} Scenario;
+
+Scenario cli_read_scenario(VmArena *arena, const char *path);
+// Returns the exit status that goes with a verdict, or -1 if the word is none.
+int cli_verdict_status(const char *verdict);
+// Returns NULL with errno set. A NUL follows the bytes.
+char *cli_read_whole_file(VmArena *arena, const char *path, size_t *length);

@@ -1,0 +1,99 @@
+// Finds the suite's files. They are named relative to the executable, so an installed tree works
+// wherever it is moved, and so does the build tree.
+#include "cli/test/suite.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *resolve(VmArena *arena, const char *path)
+{
+    char *real = realpath(path, NULL);
+    const char *copy = real ? vm_arena_format(arena, "%s", real) : NULL;
+    free(real);
+    return copy;
+}
+
+static const char *locate(Suite *suite, const char *installed, const char *built)
+{
+    VmArena *arena = &suite->arena;
+    int folder = strrchr(suite->program, '/') - suite->program;
+    const char *first = vm_arena_format(arena, "%.*s/%s", folder, suite->program, installed);
+    const char *found = resolve(arena, first);
+    if (!found)
+        found = resolve(arena, vm_arena_format(arena, "%.*s/%s", folder, suite->program, built));
+    return found ? found : first;
+}
+
+bool cli_open_suite(Suite *suite)
+{
+    VmArena *arena = &suite->arena;
+    const char *temporary = getenv("TMPDIR");
+    temporary = temporary && *temporary ? temporary : "/tmp";
+    suite->program = resolve(arena, "/proc/self/exe");
+    if (suite->program)
+        suite->scratch = mkdtemp(vm_arena_format(arena, "%s/stillpoint-XXXXXX", temporary));
+    if (!suite->scratch) {
+        fprintf(stderr, "stillpoint: cannot use %s: %s\n",
+                suite->program ? temporary : "/proc/self/exe", strerror(errno));
+        return false;
+    }
+    suite->scenarios = locate(suite, INSTALLED_DATA "/scenarios", SOURCE_ROOT "/tests/scenarios");
+    setenv("NATIVES",
+           locate(suite, INSTALLED_LIBRARIES "/libnatives.so", "../tests/natives/libnatives.so"),
+           false);
+
+    bool wants_driver = false;
+    for (int i = 0; i < suite->extra_flags.count; i++)
+        wants_driver |= !strcmp(suite->extra_flags.items[i], "--cuda=driver");
+    if (suite->julia && !wants_driver) {
+        const char *path = locate(suite, INSTALLED_LIBRARIES "/simulated", "../cuda/simulated");
+        const char *rest = getenv("LD_LIBRARY_PATH");
+        setenv("LD_LIBRARY_PATH",
+               rest && *rest ? vm_arena_format(arena, "%s:%s", path, rest) : path, true);
+    }
+    return true;
+}
+
+static Words list_folder(VmArena *arena, const char *folder)
+{
+    Words paths = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (*name != '.')
+            VM_PUSH(arena, paths, vm_arena_format(arena, "%s%s%s", folder, separator, name));
+        free(entries[i]);
+    }
+    free(entries);
+    return paths;
+}
+
+void cli_list_scripts(VmArena *arena, const char *folder, Words *paths)
+{
+    Words entries = list_folder(arena, folder);
+    for (int i = 0; i < entries.count; i++) {
+        const char *path = entries.items[i], *suffix = strrchr(path, '.');
+        struct stat status;
+        if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            cli_list_scripts(arena, path, paths);
+        else if (suffix && !strcmp(suffix, ".jl"))
+            VM_PUSH(arena, *paths, path);
+    }
+}
+
+void cli_close_suite(Suite *suite)
+{
+    if (suite->scratch) {
+        Words files = list_folder(&suite->arena, suite->scratch);
+        for (int i = 0; i < files.count; i++)
+            unlink(files.items[i]);
+        rmdir(suite->scratch);
+    }
+    vm_arena_free(&suite->arena);
+}

@@ -1,0 +1,40 @@
+// What `stillpoint test` and `stillpoint demo` share: the installed suite, and how one scenario is
+// run and judged.
+#pragma once
+
+#include "cli/test/process.h"
+
+typedef struct Suite {
+    VmArena arena;
+    const char *program;   // This executable.
+    const char *scenarios; // The installed folder.
+    const char *scratch;   // For output and reports. Closing the suite removes it.
+    const char *julia;     // The runtime to use in place of this one, or NULL.
+    Words extra_flags;
+    const char *schedules; // Search this many in place of running once, or NULL.
+    double limit, hang_limit;
+} Suite;
+
+typedef struct Trial {
+    Scenario scenario;
+    const char *name;
+    const char *skipped; // The reason, or NULL.
+    const char *failure; // What was expected and what happened, or NULL.
+    const char *repeat;  // A shell command.
+    const char *report;  // The file that gets the verdict.
+    double seconds;
+} Trial;
+
+// Also sets NATIVES, and the library path for Julia. Says why on standard error if it fails.
+bool cli_open_suite(Suite *suite);
+void cli_close_suite(Suite *suite);
+// Adds the .jl files under a folder to `paths`, in order, and leaves out hidden ones.
+void cli_list_scripts(VmArena *arena, const char *folder, Words *paths);
+
+Process cli_prepare_trial(Suite *suite, Trial *trial, int number);
+void cli_judge_trial(Suite *suite, Trial *trial, const Process *process);
+
+bool cli_write_junit(const char *path, const Trial *trials, int count);
+
+int cli_test(int argc, char **argv);
+int cli_demo(int argc, char **argv);

@@ -1,0 +1,208 @@
+// `stillpoint test`: chooses scenarios, runs them in parallel, and reports on each.
+#include <errno.h>
+#include <getopt.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/test/suite.h"
+
+enum { FAILED = 1, REFUSED = 2 };
+
+static const char usage[] =
+    "usage: stillpoint test [OPTIONS] [PATH...]\n"
+    "Runs the scenarios in the files and folders given, or else the installed suite.\n\n"
+    "  --filter TEXT         only those whose name contains TEXT\n"
+    "  --expecting VERDICT   only those that expect VERDICT\n"
+    "  --runtime JULIA       run them on this Julia, and check their `# julia:` lines\n"
+    "  --junit FILE          also write the results as JUnit XML\n"
+    "  --jobs N              how many run at once (default: twice the cores)\n"
+    "  --timeout SECONDS     the limit for each (default: 60)\n"
+    "  --hang-after SECONDS  when Julia counts as hung, where that is expected (default: 10)\n"
+    "  --explore N           search N schedules of each, in place of one run\n"
+    "  -t N, --cuda=, --gc-safe=, --polls=, --finalizers=, --handshake=, --gc-stress\n"
+    "                        are passed on to every scenario, after its own flags\n";
+
+typedef struct Runner {
+    Suite suite;
+    const char *filter, *expecting, *junit;
+    int jobs;
+    VM_LIST(Trial) trials;
+    Process *processes;
+    int passed, failed, skipped;
+    bool shows_progress;
+} Runner;
+
+static bool read_positive(const char *option, double *number)
+{
+    char *end;
+    *number = strtod(optarg, &end);
+    if (!*end && *number > 0 && *number < 1e9)
+        return true;
+    fprintf(stderr, "stillpoint test: --%s needs a positive number, not `%s`\n", option, optarg);
+    return false;
+}
+
+// Returns -1 to go on, or else the exit status.
+static int read_options(Runner *runner, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"filter", 1, NULL, 'f'},     {"expecting", 1, NULL, 'e'},
+        {"runtime", 1, NULL, 'r'},    {"junit", 1, NULL, 'u'},
+        {"jobs", 1, NULL, 'j'},       {"timeout", 1, NULL, 'l'},
+        {"hang-after", 1, NULL, 'a'}, {"explore", 1, NULL, 'x'},
+        {"help", 0, NULL, 'h'},       {"cuda", 1, NULL, 'p'},
+        {"gc-safe", 1, NULL, 'p'},    {"polls", 1, NULL, 'p'},
+        {"finalizers", 1, NULL, 'p'}, {"handshake", 1, NULL, 'p'},
+        {"gc-stress", 0, NULL, 'p'},  {0}};
+    Suite *suite = &runner->suite;
+    VmArena *arena = &suite->arena;
+    double jobs = runner->jobs, schedules, hang_limit = 0;
+    bool valid = true;
+    optind = 0;
+    for (int index, key;
+         valid && (key = getopt_long(argc, argv, "hj:t:", options, &index)) != -1;) {
+        switch (key) {
+        case 'f':
+            runner->filter = optarg;
+            break;
+        case 'e':
+            runner->expecting = optarg;
+            break;
+        case 'r':
+            suite->julia = optarg;
+            break;
+        case 'u':
+            runner->junit = optarg;
+            break;
+        case 'j':
+            valid = read_positive("jobs", &jobs);
+            break;
+        case 'l':
+            valid = read_positive("timeout", &suite->limit);
+            break;
+        case 'a':
+            valid = read_positive("hang-after", &hang_limit);
+            break;
+        case 'x':
+            valid = read_positive("explore", &schedules);
+            suite->schedules = optarg;
+            break;
+        case 't':
+            VM_PUSH(arena, suite->extra_flags, vm_arena_format(arena, "-t%s", optarg));
+            break;
+        case 'p':
+            VM_PUSH(
+                arena, suite->extra_flags,
+                vm_arena_format(arena, optarg ? "--%s=%s" : "--%s", options[index].name, optarg));
+            break;
+        default:
+            fputs(usage, key == 'h' ? stdout : stderr);
+            return key == 'h' ? 0 : REFUSED;
+        }
+    }
+    runner->jobs = jobs < 1 ? 1 : (int)jobs;
+    suite->hang_limit = hang_limit ? hang_limit : suite->limit < 10 ? suite->limit : 10;
+    return valid ? -1 : REFUSED;
+}
+
+// A scenario's name is its path inside the folder that was given.
+static bool add_trials(Runner *runner, const char *path)
+{
+    VmArena *arena = &runner->suite.arena;
+    struct stat status;
+    if (stat(path, &status)) {
+        fprintf(stderr, "stillpoint test: cannot read %s: %s\n", path, strerror(errno));
+        return false;
+    }
+    Words paths = {0};
+    if (S_ISDIR(status.st_mode))
+        cli_list_scripts(arena, path, &paths);
+    else
+        VM_PUSH(arena, paths, path);
+    for (int i = 0; i < paths.count; i++) {
+        const char *name = paths.items[i];
+        if (name != path)
+            name += strlen(path) + (name[strlen(path)] == '/');
+        if (runner->filter && !strstr(name, runner->filter))
+            continue;
+        Scenario scenario = cli_read_scenario(arena, paths.items[i]);
+        if (scenario.fault || !runner->expecting || !strcmp(scenario.verdict, runner->expecting))
+            VM_PUSH(arena, runner->trials, (Trial){.scenario = scenario, .name = name});
+    }
+    return true;
+}
+
+static void report(void *data, int index)
+{
+    Runner *runner = data;
+    Trial *trial = &runner->trials.items[index];
+    cli_judge_trial(&runner->suite, trial, &runner->processes[index]);
+    if (runner->shows_progress)
+        fputs("\r\033[K", stdout);
+    if (trial->failure) {
+        runner->failed++;
+        printf("FAIL %s\n", trial->name);
+        for (const char *line = trial->failure, *end; (end = strchr(line, '\n')); line = end + 1)
+            printf("     %.*s\n", (int)(end - line), line);
+    } else if (trial->skipped) {
+        runner->skipped++;
+        printf("skip %s: %s\n", trial->name, trial->skipped);
+    } else {
+        runner->passed++;
+        if (!runner->shows_progress)
+            printf("ok   %s\n", trial->name);
+    }
+    int done = runner->passed + runner->failed + runner->skipped;
+    if (runner->shows_progress && done < runner->trials.count)
+        printf("[%d/%d] %.60s", done, runner->trials.count, trial->name);
+    fflush(stdout);
+}
+
+// Returns the exit status, or the negative of the signal that ended the run.
+static int run(Runner *runner, int path_count, char **paths)
+{
+    Suite *suite = &runner->suite;
+    if (!cli_open_suite(suite) || (!path_count && !add_trials(runner, suite->scenarios)))
+        return REFUSED;
+    for (int i = 0; i < path_count; i++)
+        if (!add_trials(runner, paths[i]))
+            return REFUSED;
+    int count = runner->trials.count;
+    if (!count) {
+        fprintf(stderr, "stillpoint test: found no scenario%s\n",
+                runner->filter || runner->expecting ? " that matches" : ": they end in .jl");
+        return REFUSED;
+    }
+    runner->processes = VM_NEW(&suite->arena, Process, count);
+    for (int i = 0; i < count; i++)
+        runner->processes[i] = cli_prepare_trial(suite, &runner->trials.items[i], i);
+    int interruption = cli_run_processes(runner->processes, count, runner->jobs, report, runner);
+    if (interruption)
+        return -interruption;
+    printf("%d passed, %d failed, %d skipped\n", runner->passed, runner->failed, runner->skipped);
+    if (runner->junit && !cli_write_junit(runner->junit, runner->trials.items, count)) {
+        fprintf(stderr, "stillpoint test: cannot write %s: %s\n", runner->junit, strerror(errno));
+        return REFUSED;
+    }
+    return runner->failed ? FAILED : 0;
+}
+
+int cli_test(int argc, char **argv)
+{
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    // Most scenarios spend their time waiting, so two to a core keeps the cores busy.
+    Runner runner = {
+        .suite.limit = 60, .jobs = 2 * CPU_COUNT(&cores), .shows_progress = isatty(STDOUT_FILENO)};
+    int status = read_options(&runner, argc, argv);
+    if (status < 0)
+        status = run(&runner, argc - optind, argv + optind);
+    cli_close_suite(&runner.suite);
+    if (status < 0)
+        raise(-status);
+    return status < 0 ? FAILED : status;
+}

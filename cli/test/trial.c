@@ -1,0 +1,240 @@
+// Turns a scenario into a command, and judges what came of it. The verdict is taken from the
+// report, because a script can exit with any status that it likes.
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "cli/test/suite.h"
+
+enum { LINES_SHOWN = 25, LINE_WIDTH = 300 };
+
+static bool same(const char *a, const char *b)
+{
+    return a && b && !strcmp(a, b);
+}
+
+static const char *quote(VmArena *arena, const char *word)
+{
+    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/";
+    if (*word && !word[strspn(word, plain)])
+        return word;
+    const char *quoted = "'";
+    for (const char *mark; (mark = strchr(word, '\'')); word = mark + 1)
+        quoted = vm_arena_format(arena, "%s%.*s'\\''", quoted, (int)(mark - word), word);
+    return vm_arena_format(arena, "%s%s'", quoted, word);
+}
+
+static const char *assignment(VmArena *arena, const char *name)
+{
+    const char *value = getenv(name);
+    return value ? vm_arena_format(arena, "%s=%s ", name, quote(arena, value)) : "";
+}
+
+static const char *thread_count(const Words *flags, const char *count)
+{
+    for (int i = 0; i < flags->count; i++) {
+        const char *flag = flags->items[i];
+        if (same(flag, "-t") && i + 1 < flags->count)
+            count = flags->items[i + 1];
+        else if (!strncmp(flag, "-t", 2))
+            count = flag + 2 + (flag[2] == '=');
+    }
+    return count;
+}
+
+static const char *reason_to_skip(const Suite *suite, const Scenario *scenario)
+{
+    if (suite->julia)
+        return scenario->julia ? scenario->julia_skip : "it has no `# julia:` line";
+    if (suite->schedules && !same(scenario->command, "run"))
+        return "it has a command of its own";
+    return suite->schedules ? scenario->explore_skip : NULL;
+}
+
+Process cli_prepare_trial(Suite *suite, Trial *trial, int number)
+{
+    VmArena *arena = &suite->arena;
+    const Scenario *scenario = &trial->scenario;
+    Process process = {.capture = vm_arena_format(arena, "%s/%d", suite->scratch, number),
+                       .limit = suite->limit};
+    if (scenario->fault || (trial->skipped = reason_to_skip(suite, scenario)))
+        return process;
+
+#define ADD(word) VM_PUSH(arena, process.command, word)
+    if (suite->julia) {
+        ADD(suite->julia);
+        ADD("-t");
+        ADD(thread_count(&suite->extra_flags, thread_count(&scenario->flags, "4")));
+        if (same(scenario->julia, "hangs"))
+            process.limit = suite->hang_limit;
+    } else {
+        ADD(suite->program);
+        ADD(suite->schedules ? "explore" : scenario->command);
+        if (suite->schedules)
+            ADD(vm_arena_format(arena, "--schedules=%s", suite->schedules));
+        for (int i = 0; i < scenario->flags.count; i++)
+            ADD(scenario->flags.items[i]);
+        for (int i = 0; i < suite->extra_flags.count; i++)
+            ADD(suite->extra_flags.items[i]);
+    }
+    const char *path =
+        vm_arena_format(arena, *scenario->path == '-' ? "./%s" : "%s", scenario->path);
+    const char *line = vm_arena_format(arena, "%s%s", assignment(arena, "NATIVES"),
+                                       suite->julia ? assignment(arena, "LD_LIBRARY_PATH") : "");
+    for (int i = 0; i < process.command.count; i++)
+        line = vm_arena_format(arena, "%s%s ", line, quote(arena, process.command.items[i]));
+    trial->repeat = vm_arena_format(arena, "%s%s", line, quote(arena, path));
+    if (!suite->julia) {
+        trial->report = vm_arena_format(arena, "%s.json", process.capture);
+        ADD(vm_arena_format(arena, "--report=%s", trial->report));
+    }
+    ADD(path);
+    return process;
+}
+
+static void print_lines(FILE *out, const char *heading, const char *text)
+{
+    fprintf(out, "%s:%s\n", heading, *text ? "" : " nothing");
+    for (int count = 0; *text && count < LINES_SHOWN; count++) {
+        int length = strcspn(text, "\n");
+        fprintf(out, "  | %.*s\n", length < LINE_WIDTH ? length : LINE_WIDTH, text);
+        text += length + (text[length] != '\0');
+    }
+    if (*text)
+        fputs("  | ...\n", out);
+}
+
+static const char *captured(VmArena *arena, const Process *process, const char *suffix,
+                            size_t *length)
+{
+    const char *path = vm_arena_format(arena, "%s.%s", process->capture, suffix);
+    const char *text = cli_read_whole_file(arena, path, length);
+    return text ? text : (*length = 0, "");
+}
+
+static void compare_output(VmArena *arena, const char *expected, const Process *process, FILE *out)
+{
+    size_t length;
+    const char *actual = captured(arena, process, "out", &length);
+    // A `# prints:` line has no way to say that the last newline is missing.
+    size_t whole = length + (length && actual[length - 1] != '\n');
+    if (whole == strlen(expected) && !memcmp(actual, expected, length))
+        return;
+    int line = 1;
+    for (size_t end; end = strcspn(expected, "\n") + 1, *expected; line++) {
+        if (strncmp(expected, actual, end))
+            break;
+        expected += end;
+        actual += end;
+    }
+    print_lines(out, vm_arena_format(arena, "expected output from line %d", line), expected);
+    print_lines(out, vm_arena_format(arena, "actual output from line %d", line), actual);
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static bool fits(const json_t *given, const Advice *mark, const char *path)
+{
+    return same(text_at(given, "action"), mark->action) && same(text_at(given, "file"), path) &&
+           json_integer_value(json_object_get(given, "line")) == mark->line;
+}
+
+// Each marked line must be advised. Once any is marked, no other call may be advised a tag.
+static void compare_advice(const Scenario *scenario, const char *path, json_t *advice, FILE *out)
+{
+    size_t index;
+    json_t *given;
+    for (int i = 0; i < scenario->advice.count; i++) {
+        const Advice *mark = &scenario->advice.items[i];
+        bool found = same(mark->action, "none");
+        json_array_foreach(advice, index, given) found |= fits(given, mark, path);
+        if (!found)
+            fprintf(out, "expected the advice %s on line %d, got none\n", mark->action, mark->line);
+    }
+    json_array_foreach(advice, index, given)
+    {
+        bool allowed = !scenario->advice.count || !same(text_at(given, "action"), "tag-gc-safe");
+        for (int i = 0; i < scenario->advice.count; i++)
+            allowed |= fits(given, &scenario->advice.items[i], path);
+        if (!allowed)
+            fprintf(out, "got the advice tag-gc-safe on line %d, which is not marked\n",
+                    (int)json_integer_value(json_object_get(given, "line")));
+    }
+}
+
+static const char *describe_end(VmArena *arena, const Process *process)
+{
+    if (process->timed_out)
+        return vm_arena_format(arena, "no end within %g s", process->limit);
+    if (WIFSIGNALED(process->status))
+        return vm_arena_format(arena, "a crash (%s)", strsignal(WTERMSIG(process->status)));
+    return vm_arena_format(arena, "exit status %d", WEXITSTATUS(process->status));
+}
+
+static const char *with_cause(VmArena *arena, const char *verdict, const char *cause)
+{
+    return cause ? vm_arena_format(arena, "%s %s", verdict, cause) : verdict;
+}
+
+static void judge_own_run(Suite *suite, const Trial *trial, const Process *process, FILE *out)
+{
+    VmArena *arena = &suite->arena;
+    const Scenario *scenario = &trial->scenario;
+    json_t *report = json_load_file(trial->report, 0, NULL);
+    const char *verdict = text_at(report, "verdict"), *cause = text_at(report, "cause");
+    int status = WIFEXITED(process->status) ? WEXITSTATUS(process->status) : -1;
+    bool ended_as_reported =
+        verdict && (same(verdict, "error") ? status > 0 : status == cli_verdict_status(verdict));
+    if (!ended_as_reported || !same(verdict, scenario->verdict) ||
+        (scenario->cause && !same(cause, scenario->cause)))
+        fprintf(out, "expected %s, got %s\n", with_cause(arena, scenario->verdict, scenario->cause),
+                ended_as_reported ? with_cause(arena, verdict, cause)
+                                  : describe_end(arena, process));
+    compare_advice(scenario, process->command.items[process->command.count - 1],
+                   json_object_get(report, "advice"), out);
+    json_decref(report);
+    if (process->capture && !suite->schedules)
+        compare_output(arena, scenario->output, process, out);
+}
+
+static void judge_julia_run(Suite *suite, const Trial *trial, const Process *process, FILE *out)
+{
+    const Scenario *scenario = &trial->scenario;
+    const char *seen = process->timed_out ? "hangs" : process->status ? "error" : "ok";
+    if (!same(seen, scenario->julia))
+        fprintf(out, "expected `julia: %s`, got `%s`: %s\n", scenario->julia, seen,
+                describe_end(&suite->arena, process));
+    else if (same(seen, "ok") && same(scenario->verdict, "ok") &&
+             !same(scenario->command, "explore"))
+        compare_output(&suite->arena, scenario->output, process, out);
+}
+
+void cli_judge_trial(Suite *suite, Trial *trial, const Process *process)
+{
+    char *text;
+    size_t length, ignored;
+    FILE *out = open_memstream(&text, &length);
+    trial->seconds = process->seconds;
+    if (trial->scenario.fault)
+        fprintf(out, "%s: %s\n", trial->scenario.path, trial->scenario.fault);
+    else if (process->start_error)
+        fprintf(out, "cannot run %s: %s\n", process->command.items[0],
+                strerror(process->start_error));
+    else if (!trial->skipped)
+        (suite->julia ? judge_julia_run : judge_own_run)(suite, trial, process, out);
+
+    if (ftell(out) && trial->repeat) {
+        const char *errors =
+            process->capture ? captured(&suite->arena, process, "err", &ignored) : "";
+        if (*errors)
+            print_lines(out, "standard error", errors);
+        fprintf(out, "repeat with: %s\n", trial->repeat);
+    }
+    fclose(out);
+    trial->failure = length ? vm_arena_copy(&suite->arena, text, length + 1) : NULL;
+    free(text);
+}

@@ -1,0 +1,31 @@
+# The waiter is tagged as well as the holder, and the waiter's tag is the one that counts.
+# expect: ok
+# julia: ok
+# rule: 7
+# report: CUDA.jl 2262
+const lib = ENV["NATIVES"]
+post(s) = @ccall lib.nat_post(s::Cint)::Cvoid
+await(s) = @ccall gc_safe=true lib.nat_wait(s::Cint)::Cvoid
+
+const HELD, WAITING = 0, 1
+
+function callback(x::Cint)::Cint
+    post(HELD)
+    await(WAITING)
+    GC.gc()
+    return x + 1
+end
+
+function holder()
+    f = @cfunction(callback, Cint, (Cint,))
+    return @ccall gc_safe=true lib.nat_call_locked(f::Ptr{Cvoid}, 41::Cint)::Cint
+end
+
+function waiter()
+    await(HELD)
+    return @ccall gc_safe=true lib.nat_post_then_lock_unlock(WAITING::Cint)::Cint
+end
+
+a = Threads.@spawn holder()
+b = Threads.@spawn waiter()
+println(fetch(a), " ", fetch(b))  # prints: 42 7

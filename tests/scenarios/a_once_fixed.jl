@@ -1,0 +1,27 @@
+# Initialisation through pthread_once is a lock too: a second caller waits until the first is done.
+# Here the first calls back and collects, and the second is tagged.
+# expect: ok
+# julia: ok
+# rule: 7
+# report: julia 62756
+const lib = ENV["NATIVES"]
+post(s) = @ccall lib.nat_post(s::Cint)::Cvoid
+await(s) = @ccall gc_safe=true lib.nat_wait(s::Cint)::Cvoid
+
+const HELD, WAITING = 0, 1
+
+function callback(x::Cint)::Cint
+    post(HELD)
+    await(WAITING)
+    GC.gc()
+    return x + 1
+end
+
+function initialize(semaphore)
+    f = @cfunction(callback, Cint, (Cint,))
+    return @ccall gc_safe=true lib.nat_post_then_call_once(semaphore::Cint, f::Ptr{Cvoid})::Cint
+end
+
+t = Threads.@spawn initialize(-1)
+await(HELD)
+println(initialize(WAITING), " ", fetch(t))  # prints: 0 0

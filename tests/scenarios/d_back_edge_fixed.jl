@@ -1,0 +1,25 @@
+# A task spins in a loop that makes no call. With polls at back edges, which is the default, every
+# turn is a safepoint.
+# expect: ok
+# julia: hangs
+# flags: --polls=loops
+# rule: 5
+# report: go 10958
+const lib = ENV["NATIVES"]
+post(s) = @ccall lib.nat_post(s::Cint)::Cvoid
+await(s) = @ccall gc_safe=true lib.nat_wait(s::Cint)::Cvoid
+
+const stop = Threads.Atomic{Bool}(false)
+
+function spin()
+    post(0)
+    while !stop[]
+    end
+end
+
+t = Threads.@spawn spin()
+await(0)
+GC.gc()
+stop[] = true
+wait(t)
+println("done")  # prints: done

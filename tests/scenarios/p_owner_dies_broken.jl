@@ -1,0 +1,26 @@
+# A raw pointer is still in use after the last use of its owner, so a collection runs the owner's
+# finalizer. That one wipes the memory instead of freeing it, to give the same wrong answer every
+# time.
+# expect: error
+# julia: error
+# rule: 17
+# report: CUDA.jl 778
+const lib = ENV["NATIVES"]
+
+mutable struct Buffer
+    pointer::Ptr{UInt8}
+end
+set(pointer, byte) = @ccall memset(pointer::Ptr{UInt8}, byte::Cint, 16::Csize_t)::Ptr{UInt8}
+@noinline ones_buffer() = finalizer(b -> set(b.pointer, 0), Buffer(set(Libc.malloc(16), 1)))
+
+function sum_later(pointer)
+    GC.gc()
+    return @ccall lib.nat_sum_bytes(pointer::Ptr{UInt8}, 16::Int64)::Int64
+end
+
+function main()
+    buffer = ones_buffer()
+    return sum_later(buffer.pointer)
+end
+
+@assert main() == 16
