@@ -1,0 +1,271 @@
+# Dictionaries, which keep their entries in the order of insertion.
+#
+# Entry i is hashes[i], keys[i] and vals[i]. A live entry's hash is odd, and a deleted one's is 0.
+# `slots` is an open-addressed table of entry numbers, at most half full, which hash_table.c probes.
+# Deleted entries keep their slots until the table is next rebuilt.
+
+abstract type AbstractDict{K,V} end
+
+mutable struct Dict{K,V} <: AbstractDict{K,V}
+    slots::Vector{UInt32}
+    const hashes::Vector{UInt64}
+    const keys::Vector{K}
+    const vals::Vector{V}
+    deleted::Int
+    floor::Int # No entry before this one is live.
+    Dict{K,V}() where {K,V} = new{K,V}(_vector(UInt32, 8, 8), UInt64[], K[], V[], 0, 1)
+end
+
+# Compares its keys with `===`.
+struct IdDict{K,V} <: AbstractDict{K,V}
+    entries::Dict{_Identity,V}
+    IdDict{K,V}() where {K,V} = new{K,V}(Dict{_Identity,V}())
+end
+struct _Identity
+    object::Any
+end
+
+const _Table = Union{Dict,IdDict}
+
+Dict{K,V}(entries::Pair...) where {K,V} = _insert_all!(Dict{K,V}(), entries)
+Dict{K,V}(entries) where {K,V} = _insert_all!(Dict{K,V}(), entries isa Pair ? (entries,) : entries)
+IdDict{K,V}(entries::Pair...) where {K,V} = _insert_all!(IdDict{K,V}(), entries)
+Dict() = Dict{Any,Any}()
+Dict(entries::Pair...) = _table_of(Dict, entries)
+Dict(entries) = _table_of(Dict, entries isa Pair ? (entries,) : entries)
+IdDict() = IdDict{Any,Any}()
+IdDict(entries::Pair...) = _table_of(IdDict, entries)
+
+function _table_of(Table, entries)
+    T = _element_type(entries)
+    if _is_concrete(T) && T <: Union{Pair,Tuple{Any,Any}}
+        return _insert_all!(Table{fieldtype(T, 1),fieldtype(T, 2)}(), entries)
+    end
+    all = collect(Any, entries)
+    isempty(all) && return Table{Any,Any}()
+    joined(i) = mapfoldl(entry -> typeof(entry[i]), promote_typejoin, all)
+    return _insert_all!(Table{joined(1),joined(2)}(), all)
+end
+
+function _insert_all!(d, entries)
+    for (key, value) in entries
+        d[key] = value
+    end
+    return d
+end
+
+# The key's entry, or 0.
+@inline function _entry(d::Dict, key, code::UInt64=hash(key))
+    i = 0
+    while true
+        i = _native(:table_find, Int64, d.slots, d.hashes, code, i)
+        (i == 0 || isequal(key, _get(d.keys, i))) && return i
+    end
+end
+
+function _add_entry!(d::Dict{K,V}, key, value, code::UInt64) where {K,V}
+    stored_key = _convert(K, key)
+    key isa K || isequal(stored_key, key) || throw(ArgumentError("$(repr(key)) is not a valid key for type $K"))
+    stored_value = _convert(V, value)
+    2 * _length(d.hashes) < _length(d.slots) || _rebuild!(d, 2 * length(d))
+    _push!(d.keys, stored_key)
+    _push!(d.vals, stored_value)
+    _push!(d.hashes, code | 0x0000000000000001)
+    _native(:table_link, Nothing, d.slots, d.hashes, _length(d.hashes))
+    return stored_value
+end
+
+# Drops the deleted entries, and makes a table with room for `capacity`.
+function _rebuild!(d::Dict, capacity::Int)
+    if d.deleted > 0
+        kept = 0
+        for i in eachindex(d.hashes)
+            d.hashes[i] == 0 && continue
+            kept += 1
+            d.hashes[kept], d.keys[kept], d.vals[kept] = d.hashes[i], d.keys[i], d.vals[i]
+        end
+        _truncate!(d, kept)
+    end
+    size = 1 << (64 - leading_zeros(2 * max(capacity, length(d), 4) - 1))
+    slots = _vector(UInt32, size, size)
+    _native(:table_link, Nothing, slots, d.hashes, 1)
+    d.slots = slots
+    return d
+end
+
+function _truncate!(d::Dict, count::Int)
+    resize!(d.hashes, count)
+    resize!(d.keys, count)
+    resize!(d.vals, count)
+    d.deleted = 0
+    d.floor = 1
+    return d
+end
+
+function _remove_entry!(d::Dict{K,V}, i::Int) where {K,V}
+    value = d.vals[i]
+    d.hashes[i] = 0x0000000000000000
+    _is_plain(K) || _native(:vector_unset, Nothing, d.keys, i)
+    _is_plain(V) || _native(:vector_unset, Nothing, d.vals, i)
+    d.deleted += 1
+    return value
+end
+
+@inline function _next_entry(d::Dict, i::Int)
+    while i <= _length(d.hashes)
+        _get(d.hashes, i) === 0x0000000000000000 || return i
+        i += 1
+    end
+    return 0
+end
+
+# Remembering the first live entry makes emptying a table from the front take linear time.
+function _first_entry(d::Dict)
+    i = _next_entry(d, d.floor)
+    i > d.floor && (d.floor = i)
+    return i
+end
+
+length(d::Dict) = _length(d.hashes) - d.deleted
+sizehint!(d::Dict, n::Integer) = 2n > length(d.slots) ? _rebuild!(d, Int64(n)) : d
+empty!(d::Dict) = _rebuild!(_truncate!(d, 0), 0)
+
+@inline function iterate(d::Dict{K,V}, from::Int=_first_entry(d)) where {K,V}
+    i = from == 0 ? 0 : _next_entry(d, from)
+    return i == 0 ? nothing : (_new(Pair{K,V}, _get(d.keys, i), _get(d.vals, i)), i + 1)
+end
+
+haskey(d::Dict, key) = _entry(d, key) != 0
+getindex(d::Dict, key) = (i = _entry(d, key); i == 0 ? throw(KeyError(key)) : _get(d.vals, i))
+get(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _get(d.vals, i))
+getkey(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _get(d.keys, i))
+delete!(d::Dict, key) = (i = _entry(d, key); i == 0 || _remove_entry!(d, i); d)
+
+function setindex!(d::Dict{K,V}, value, key) where {K,V}
+    code = hash(key)
+    i = _entry(d, key, code)
+    if i == 0
+        _add_entry!(d, key, value, code)
+    else
+        K <: Union{_Bits,Char,Symbol,String} && _is_concrete(K) || (d.keys[i] = key)
+        d.vals[i] = value
+    end
+    return d
+end
+
+function get!(d::Dict, key, default)
+    code = hash(key)
+    i = _entry(d, key, code)
+    return i == 0 ? _add_entry!(d, key, default, code) : _get(d.vals, i)
+end
+
+length(d::IdDict) = length(d.entries)
+empty!(d::IdDict) = (empty!(d.entries); d)
+get(d::IdDict, key, default) = get(d.entries, _Identity(key), default)
+setindex!(d::IdDict{K}, value, key) where {K} = (d.entries[_Identity(key::K)] = value; d)
+delete!(d::IdDict, key) = (delete!(d.entries, _Identity(key)); d)
+function iterate(d::IdDict{K,V}, state...) where {K,V}
+    next = iterate(d.entries, state...)
+    return next === nothing ? nothing : (Pair{K,V}(next[1].first.object, next[1].second), next[2])
+end
+
+# What `pairs` gives for a vector, a tuple or keyword arguments.
+struct Pairs{K,V,I,A} <: AbstractDict{K,V}
+    data::A
+    itr::I
+end
+function Pairs(data, keys)
+    return Pairs{data isa NamedTuple ? Symbol : Int,eltype(data),typeof(keys),typeof(data)}(data, keys)
+end
+length(p::Pairs) = length(p.itr)
+keys(p::Pairs) = p.itr
+values(p::Pairs) = p.data
+@inline get(p::Pairs, key, default) = get(p.data, key, default)
+@inline function iterate(p::Pairs{K,V}, i::Int=1) where {K,V}
+    return i <= length(p) ? (Pair{K,V}(p.itr[i], p.data[i]), i + 1) : nothing
+end
+
+# The rest serves any dictionary that has `get`, `setindex!`, `delete!`, `iterate` and `length`.
+
+keytype(::Type{<:AbstractDict{K}}) where {K} = K
+keytype(d::AbstractDict) = keytype(typeof(d))
+valtype(::Type{<:AbstractDict{K,V}}) where {K,V} = V
+valtype(d::AbstractDict) = valtype(typeof(d))
+eltype(::Type{<:AbstractDict{K,V}}) where {K,V} = Pair{K,V}
+pairs(d::AbstractDict) = d
+isempty(d::Union{AbstractDict,AbstractSet}) = length(d) == 0
+empty(d::AbstractDict{K,V}) where {K,V} = d isa IdDict ? IdDict{K,V}() : Dict{K,V}()
+copy(d::AbstractDict) = _insert_all!(empty(d), d)
+
+@inline haskey(d::AbstractDict, key) = !(get(d, key, _absent) isa _Absent)
+@inline getindex(d::AbstractDict, key) = get(() -> throw(KeyError(key)), d, key)
+getindex(d::AbstractDict, a, b, others...) = d[(a, b, others...)]
+setindex!(d::AbstractDict, value, a, b, others...) = setindex!(d, value, (a, b, others...))
+push!(d::AbstractDict, entry::Pair) = setindex!(d, entry.second, entry.first)
+@inline function get(f::Callable, d::AbstractDict, key)
+    value = get(d, key, _absent)
+    return value isa _Absent ? f() : value
+end
+get!(d::AbstractDict, key, default) = get!(Returns(default), d, key)
+function get!(f::Callable, d::AbstractDict{K,V}, key) where {K,V}
+    found = get(d, key, _absent)
+    found isa _Absent || return found
+    return d[key] = _convert(V, f())
+end
+
+pop!(d::AbstractDict, key) = (value = d[key]; delete!(d, key); value)
+pop!(d::AbstractDict, key, default) = haskey(d, key) ? pop!(d, key) : default
+pop!(d::AbstractDict) = (entry = first(d); delete!(d, entry.first); entry)
+
+in(entry::Pair, d::AbstractDict) = haskey(d, entry.first) && d[entry.first] == entry.second
+in(x, ::AbstractDict) = error("a dictionary contains only Pairs; use `haskey` or `values`")
+
+function _same_entries(same, a, b)
+    return length(a) == length(b) && all(entry -> haskey(b, entry.first) && same(entry.second, b[entry.first]), a)
+end
+==(a::AbstractDict, b::AbstractDict) = _same_entries(==, a, b)
+isequal(a::AbstractDict, b::AbstractDict) = _same_entries(isequal, a, b)
+
+filter(f, d::AbstractDict) = _insert_all!(empty(d), Iterators.filter(f, d))
+filter!(f, d::AbstractDict) = foldl(delete!, [entry.first for entry in d if !f(entry)]; init=d)
+
+function _room_for(ds...)
+    return Dict{promote_type(map(keytype, ds)...),promote_type(map(valtype, ds)...)}()
+end
+
+merge!(d::AbstractDict, others::AbstractDict...) = foldl(_insert_all!, others; init=d)
+merge(d::AbstractDict, others::AbstractDict...) = merge!(_room_for(d, others...), d, others...)
+mergewith(combine, ds::AbstractDict...) = mergewith!(combine, _room_for(ds...), ds...)
+mergewith(combine) = (ds...) -> mergewith(combine, ds...)
+mergewith!(combine) = (ds...) -> mergewith!(combine, ds...)
+function mergewith!(combine, d::AbstractDict, others::AbstractDict...)
+    for other in others, (key, value) in other
+        d[key] = haskey(d, key) ? combine(d[key], value) : value
+    end
+    return d
+end
+merge(combine::Callable, ds::AbstractDict...) = mergewith(combine, ds...)
+merge!(combine::Callable, ds::AbstractDict...) = mergewith!(combine, ds...)
+
+struct KeySet{K,D} <: AbstractSet{K}
+    dict::D
+end
+struct ValueIterator{D}
+    dict::D
+end
+keys(d::AbstractDict{K}) where {K} = KeySet{K,typeof(d)}(d)
+values(d::AbstractDict) = ValueIterator(d)
+eltype(::Type{ValueIterator{D}}) where {D} = valtype(D)
+length(view::Union{KeySet,ValueIterator}) = length(view.dict)
+in(key, view::KeySet) = haskey(view.dict, key)
+@inline function iterate(view::Union{KeySet,ValueIterator}, state...)
+    next = iterate(view.dict, state...)
+    return next === nothing ? nothing : (view isa KeySet ? next[1].first : next[1].second, next[2])
+end
+
+function map!(f, view::ValueIterator)
+    for (key, value) in view.dict
+        view.dict[key] = f(value)
+    end
+    return view
+end

@@ -1,0 +1,30 @@
+# Hashing. Values that are `isequal` hash alike, so 1, 0x01 and 1.0 are one key.
+
+@inline function _mix(bits::UInt64, seed::UInt64)
+    product = _mul(_xor(bits, seed), 0xd6e8feb86659fd93)
+    return _xor(product, _shr(product, 32))
+end
+
+objectid(x) = _native(:identity_hash, UInt64, _boxed(x))
+
+hash(x) = hash(x, 0x2545f4914f6cdd1d)
+hash(x, seed::UInt64) = _mix(objectid(x), seed)
+hash(x::Union{_Whole,Char}, seed::UInt64) = _mix(_cast(UInt64, x), seed)
+hash(x::Symbol, seed::UInt64) = _mix(_cast(UInt64, _data(x)), seed)
+hash(s::AbstractString, seed::UInt64) = _native(:text_hash, UInt64, _span(s), seed)
+function hash(x::_Float, seed::UInt64)
+    isinteger(x) && _fits(Int64, x) && return hash(_cast(Int64, x), seed)
+    isinteger(x) && _fits(UInt64, x) && return hash(_cast(UInt64, x), seed)
+    return _mix(_float_bits(isnan(x) ? NaN : Float64(x)), seed)
+end
+
+@inline function hash(t::Tuple, seed::UInt64)
+    nfields(t) > 32 && return _hash_in_order(t, seed)
+    return t isa Tuple{} ? seed : hash(tail(t), hash(t[1], seed))
+end
+hash(t::NamedTuple, seed::UInt64) = hash(values(t), seed)
+hash(p::Pair, seed::UInt64) = hash(p.second, hash(p.first, seed))
+hash(v::AbstractVector, seed::UInt64) = _hash_in_order(v, seed)
+hash(items::Union{AbstractDict,AbstractSet}, seed::UInt64) = _mix(sum(hash, items; init=zero(UInt64)), seed)
+
+_hash_in_order(items, seed) = foldl((sofar, x) -> hash(x, sofar)::UInt64, items; init=seed)

@@ -1,0 +1,184 @@
+# Streams, buffers and `print`.
+#
+# One call of `print` or `println` reaches a stream as one write, so the lines of different tasks
+# never mix.
+
+abstract type IO end
+
+struct _Stream <: IO
+    descriptor::Int
+end
+const stdout = _new(_Stream, 1)
+const stderr = _new(_Stream, 2)
+
+struct DevNull <: IO end
+const devnull = _new(DevNull)
+
+# The string rides along as a last argument, which keeps it alive while its bytes are written.
+_emit(descriptor::Int64, s::String) = _native(:write, Nothing, descriptor, _data(s), _length(s), s)
+
+println(s::String) = _emit(1, _native(:concatenate, String, 2, s, 0, _length(s), "\n", 0, 1))
+println(xs...) = _emit(1, _concatenate(xs..., "\n"))
+println(io::IO, xs...) = print(io, xs..., "\n")
+
+const _Piece = Union{String,SubString,Char,_Arithmetic}
+
+print(xs...) = _emit(1, _concatenate(xs...))
+print(io::IO, x) = (show(io, x); nothing)
+print(io::IO, x::Union{_Piece,Symbol}) = (_write_piece(io, _piece(x)); nothing)
+function print(io::IO, xs...)
+    if io isa _Stream
+        _emit(io.descriptor, _concatenate(xs...))
+    elseif io isa IOBuffer && xs isa Tuple{Vararg{_Piece}} && nfields(xs) <= 32 && io.position < 0
+        _append_text!(io.data, xs...)
+    else
+        _print_each(io, xs...)
+    end
+    return nothing
+end
+
+_print_each(io) = nothing
+@inline _print_each(io, x, others...) = (print(io, x); _print_each(io, others...))
+
+# Output is never styled, as in Julia when it does not go to a terminal.
+printstyled(xs...; style...) = print(xs...)
+
+flush(io::IO) = io isa _Stream ? _native(:flush, Nothing, io.descriptor) : nothing
+
+@inline function sprint(f, arguments...; context=nothing, sizehint=0)
+    io = IOBuffer()
+    f(context === nothing ? io : IOContext(io, (context isa Tuple ? context : (context,))...), arguments...)
+    return _native(:text_of_bytes, String, io.data)
+end
+
+# Writing.
+
+mutable struct IOBuffer <: IO
+    data::Vector{UInt8}
+    position::Int # Bytes before the cursor, or -1 while the cursor follows the end.
+    IOBuffer(; sizehint::Integer=0) = new(_vector(UInt8, 0, max(Int64(sizehint), 32)), -1)
+    IOBuffer(bytes::AbstractVector{UInt8}) = new(collect(bytes), 0)
+    IOBuffer(s::AbstractString) = new(Vector{UInt8}(s), 0)
+end
+
+@inline _append_text!(bytes, xs...) = (_native(:append_text, Int64, bytes, nfields(xs), _pieces(xs...)); bytes)
+
+# Each of these gives the number of bytes that it wrote.
+_write_piece(io::IO, piece) = sum(byte -> write(io, byte), codeunits(_concatenate(piece)); init=0)
+_write_piece(io::IOContext, piece) = _write_piece(io.io, piece)
+_write_piece(::DevNull, piece) = ncodeunits(_concatenate(piece))
+_write_piece(io::_Stream, piece) = (s = _concatenate(piece); _emit(io.descriptor, s); _length(s))
+@inline function _write_piece(io::IOBuffer, piece)
+    return io.position < 0 ? _native(:append_text, Int64, io.data, 1, piece) : _overwrite(io, piece)
+end
+
+@noinline function _overwrite(io::IOBuffer, piece)
+    bytes = _append_text!(UInt8[], piece)
+    after = io.position + length(bytes)
+    copyto!(resize!(io.data, max(length(io.data), after)), io.position + 1, bytes)
+    io.position = after == length(io.data) ? -1 : after
+    return length(bytes)
+end
+
+write(io::IO, x::Union{AbstractString,Char,Symbol}) = _write_piece(io, _piece(x))
+write(io::Union{IOBuffer,IOContext,DevNull,_Stream}, byte::UInt8) = _write_piece(io, _piece(_ascii(byte)))
+write(io::IO, bytes::Vector{UInt8}) = write(io, _native(:text_of_bytes, String, bytes))
+write(io::IO, v::AbstractVector) = sum(x -> write(io, x), v; init=0)
+write(io::IO, a, b, others...) = write(io, a) + write(io, b, others...)
+function write(io::IO, x::Union{Bool,Int8,Int16,Int32,Int64,UInt16,UInt32,UInt64,Float32,Float64})
+    bits = _word(x isa _Float ? _float_bits(x) : x)
+    return sum(i -> write(io, (bits >> 8i) % UInt8), 0:sizeof(x)-1)
+end
+
+function take!(io::IOBuffer)
+    bytes = io.data
+    io.data = UInt8[]
+    io.position = -1
+    return bytes
+end
+
+# Reading.
+
+position(io::IOBuffer) = io.position < 0 ? length(io.data) : io.position
+seek(io::IOBuffer, to::Integer) = (io.position = clamp(Int64(to), 0, length(io.data)); io)
+seekstart(io::IOBuffer) = seek(io, 0)
+seekend(io::IOBuffer) = (io.position = -1; io)
+skip(io::IOBuffer, count::Integer) = seek(io, position(io) + count)
+truncate(io::IOBuffer, n::Integer) = (append!(io.data, zeros(UInt8, max(n - length(io.data), 0))); resize!(io.data, n); seek(io, position(io)))
+bytesavailable(io::IOBuffer) = length(io.data) - position(io)
+eof(io::IOBuffer) = bytesavailable(io) <= 0
+close(io::IOBuffer) = (take!(io); nothing)
+
+function read(io::IOBuffer, count::Integer=typemax(Int))
+    start = position(io)
+    skip(io, min(count, bytesavailable(io)))
+    return io.data[start+1:position(io)]
+end
+read(io::IOBuffer, ::Type{String}) = String(read(io))
+function read(io::IOBuffer, ::Type{Char})
+    eof(io) && throw(EOFError())
+    start = position(io)
+    c = String(read(io, 4))[1]
+    seek(io, start + ncodeunits(c))
+    return c
+end
+function read(io::IOBuffer, ::Type{T}) where {T<:_Machine}
+    bytesavailable(io) >= sizeof(T) || throw(EOFError())
+    bits = zero(UInt64)
+    for i in 0:sizeof(T)-1
+        bits |= UInt64(io.data[io.position += 1]) << 8i
+    end
+    return T <: _Float ? reinterpret(T, bits % typeof(_float_bits(zero(T)))) : bits % T
+end
+read!(io::IOBuffer, v::Vector{T}) where {T} = map!(_ -> read(io, T), v, eachindex(v))
+
+function peek(io::IOBuffer, ::Type{T}=UInt8) where {T}
+    start = position(io)
+    x = read(io, T)
+    seek(io, start)
+    return x
+end
+
+function readuntil(io::IOBuffer, delimiter::Union{AbstractString,Char}; keep::Bool=false)
+    wanted = Vector{UInt8}(string(delimiter))
+    bytes = UInt8[]
+    while !eof(io)
+        push!(bytes, read(io, UInt8))
+        if bytes[end] == wanted[end] && last(bytes, length(wanted)) == wanted
+            return String(keep ? bytes : resize!(bytes, length(bytes) - length(wanted)))
+        end
+    end
+    return String(bytes)
+end
+
+readline(io::IOBuffer; keep::Bool=false) = (line = readuntil(io, '\n'; keep=true); keep ? line : String(chomp(line)))
+readlines(io::IOBuffer; keep::Bool=false) = collect(String, eachline(io; keep))
+eachline(io::IOBuffer; keep::Bool=false) = (readline(io; keep) for _ in Iterators.takewhile(_ -> !eof(io), Iterators.countfrom()))
+const _files = "files and standard input are not supported; read from an IOBuffer, or call C"
+readline(::AbstractString="") = _refuse(_files)
+readlines(::AbstractString="") = _refuse(_files)
+eachline(::AbstractString="") = _refuse(_files)
+read(::AbstractString, arguments...) = _refuse(_files)
+write(::AbstractString, arguments...) = _refuse(_files)
+
+# An IO with properties that guide `show`.
+
+struct IOContext{T} <: IO
+    io::T
+    properties::Vector{Pair{Symbol,Any}}
+    function IOContext(io::IO, properties::Pair...)
+        all = append!(io isa IOContext ? copy(io.properties) : Pair{Symbol,Any}[], properties)
+        inner = io isa IOContext ? io.io : io
+        return new{typeof(inner)}(inner, all)
+    end
+end
+IOContext(io::IO, other::IO) = other isa IOContext ? IOContext(io, other.properties...) : IOContext(io)
+
+get(::IO, key, default) = default
+function get(io::IOContext, key, default)
+    i = findlast(property -> property.first === key, io.properties)
+    return i === nothing ? default : io.properties[i].second
+end
+haskey(io::IO, key) = !(get(io, key, _absent) isa _Absent)
+getindex(io::IO, key) = haskey(io, key) ? get(io, key, nothing) : throw(KeyError(key))
+displaysize(io::IO=stdout) = get(io, :displaysize, (24, 80))

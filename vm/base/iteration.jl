@@ -1,0 +1,189 @@
+# What works on anything that can be iterated: traits, generators, collecting and searching.
+
+abstract type IteratorSize end
+struct HasLength <: IteratorSize end
+struct HasShape{N} <: IteratorSize end
+struct SizeUnknown <: IteratorSize end
+struct IsInfinite <: IteratorSize end
+IteratorSize(x) = IteratorSize(typeof(x))
+IteratorSize(::Type{T}) where {T} = T <: AbstractArray ? HasShape{1}() : HasLength()
+
+abstract type IteratorEltype end
+struct HasEltype <: IteratorEltype end
+struct EltypeUnknown <: IteratorEltype end
+IteratorEltype(x) = IteratorEltype(typeof(x))
+IteratorEltype(::Type) = HasEltype()
+
+haslength(items) = IteratorSize(items) isa Union{HasLength,HasShape}
+eltype(::Type) = Any
+eltype(x) = eltype(typeof(x))
+values(items) = items
+pairs(items) = Generator(pair -> pair[1] => pair[2], zip(keys(items), values(items)))
+pairs(items::Union{AbstractVector,Tuple}) = Pairs(items, keys(items))
+
+struct Generator{I,F}
+    f::F
+    iter::I
+end
+@inline Generator(f, iter) = _new(Generator{typeof(iter),_callee_type(f)}, f, iter)
+
+@inline function iterate(g::Generator, state...)
+    next = iterate(g.iter, state...)
+    return next === nothing ? nothing : (g.f(next[1]), next[2])
+end
+length(g::Generator) = length(g.iter)
+size(g::Generator) = size(g.iter)
+keys(g::Generator) = keys(g.iter)
+isempty(g::Generator) = isempty(g.iter)
+IteratorSize(::Type{Generator{I,F}}) where {I,F} = IteratorSize(I)
+IteratorEltype(::Type{<:Generator}) = EltypeUnknown()
+
+# Never run. Its inferred type is that of any element, since inference cannot tell which returns.
+function _any_element(items)
+    for x in items
+        _native(:random_bits, UInt64) === 0x0000000000000000 && return x
+    end
+    throw(nothing)
+end
+_any_result(f, items) = f(_any_element(items))
+
+@inline function _element_type(items)
+    items isa Generator && return _inferred(_any_result, items.f, items.iter)
+    return IteratorEltype(items) isa HasEltype ? eltype(items) : _inferred(_any_element, items)
+end
+
+@inline function collect(items)
+    IteratorEltype(items) isa HasEltype && return collect(eltype(items), items)
+    return _collect_as(_element_type(items), items)
+end
+
+function collect(::Type{T}, items) where {T}
+    items isa Vector{T} && return copy(items)
+    size = IteratorSize(items)
+    size isa IsInfinite && throw(ArgumentError("cannot collect an infinite iterator"))
+    size isa HasShape && !(size isa HasShape{1}) && _refuse_matrix()
+    v = _vector(T, 0, size isa SizeUnknown ? 0 : max(Int64(length(items)), 0))
+    for x in (items isa Generator ? items.iter : items)
+        _push!(v, _convert(T, items isa Generator ? items.f(x) : x))
+    end
+    return v
+end
+
+# The result's element type depends on the values alone. The inferred `T` only saves looking at
+# them, and types an empty result.
+@inline function _collect_as(::Type{T}, items) where {T}
+    return _is_concrete(T) ? collect(T, items) : _narrowed(T, collect(Any, items))
+end
+
+function _narrowed(inferred, v::Vector{Any})
+    isempty(v) && return Vector{foldl(promote_typejoin, _members(inferred); init=Union{})}()
+    T = typeof(v[1])
+    for x in v
+        x isa T || (T = promote_typejoin(T, typeof(x)))
+    end
+    return T === Any ? v : collect(T, v)
+end
+
+@inline function promote_typejoin(::Type{A}, ::Type{B}) where {A,B}
+    B <: A && return A
+    A <: B && return B
+    Nothing <: A || Nothing <: B || return _type_join(A, B)
+    return Union{Nothing,typejoin(_without_nothing(_members(A)...), _without_nothing(_members(B)...))}
+end
+
+@inline map(f, items) = collect(Generator(f, items))
+map(f, a, b, others...) = collect(Iterators.map(f, a, b, others...))
+map(f, x::Number) = f(x)
+map(f, ::Union{AbstractDict,AbstractSet}) = error("map is not defined on dictionaries and sets")
+
+function foreach(f, items)
+    for x in items
+        f(x)
+    end
+end
+foreach(f, a, b, others...) = foreach(splat(f), zip(a, b, others...))
+
+isempty(items) = iterate(items) === nothing
+
+@inline function first(items)
+    items isa AbstractArray && return items[1]
+    next = iterate(items)
+    return next === nothing ? throw(ArgumentError("collection must be non-empty")) : next[1]
+end
+first(items, n::Integer) = collect(Iterators.take(items, n))
+first(v::AbstractVector, n::Integer) = v[1:min(_count(n), end)]
+
+@inline last(items) = items[end]
+last(g::Generator) = g.f(last(g.iter))
+last(items, n::Integer) = last(collect(items), n)
+last(v::AbstractVector, n::Integer) = v[max(1, end - _count(n) + 1):end]
+
+_count(n) = n >= 0 ? Int64(n) : throw(ArgumentError("number of elements must be non-negative"))
+
+function only(items)
+    next = iterate(items)
+    next !== nothing && iterate(items, next[2]) === nothing && return next[1]
+    throw(ArgumentError("collection must contain exactly 1 element"))
+end
+
+# Searching.
+
+@inline function any(f, items)
+    items isa Tuple && nfields(items) <= 8 && return _any_of(f, items...)
+    for x in items
+        f(x) && return true
+    end
+    return false
+end
+any(items) = any(identity, items)
+_any_of(f) = false
+@inline _any_of(f, x, others...) = f(x) ? true : _any_of(f, others...)
+
+all(f, items) = !any(x -> f(x) ? false : true, items)
+all(items) = all(identity, items)
+
+@inline in(x, items) = any(y -> y == x, items)
+in(items) = Fix2(in, items)
+const ∈ = in
+∉(x, items) = !(x in items)
+∉(items) = Fix2(∉, items)
+∋(items, x) = x in items
+∌(items, x) = !(x in items)
+
+function count(f, items; init=0)
+    total = init
+    for x in items
+        f(x) && (total += 1)
+    end
+    return total
+end
+count(items; init=0) = count(identity, items; init)
+
+function _find(f, items, indices)
+    for i in indices
+        f(items[i]) && return i
+    end
+    return nothing
+end
+
+findfirst(f::Function, items) = _find(f, items, keys(items))
+findfirst(items) = findfirst(identity, items)
+findlast(f::Function, items) = findprev(f, items, lastindex(items))
+findlast(items) = findlast(identity, items)
+findnext(f::Function, items, start::Integer) = _find(f, items, Int64(start):lastindex(items))
+findnext(items, start::Integer) = findnext(identity, items, start)
+findprev(f::Function, items, start::Integer) = _find(f, items, Int64(start):-1:1)
+findprev(items, start::Integer) = findprev(identity, items, start)
+findall(items) = findall(identity, items)
+function findall(f::Function, items)
+    found = eltype(keys(items))[]
+    for i in keys(items)
+        f(items[i]) && push!(found, i)
+    end
+    return found
+end
+
+function indexin(wanted, v::AbstractVector)
+    places = Dict(v[i] => i for i in reverse(eachindex(v)))
+    return Union{Nothing,Int}[get(places, x, nothing) for x in wanted]
+end

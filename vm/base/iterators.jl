@@ -1,0 +1,231 @@
+# Lazy iterators that wrap others.
+
+# Most wrappers have the elements of their first parameter, and an unknown number of them.
+abstract type _Selection{I} end
+eltype(::Type{<:_Selection{I}}) where {I} = eltype(I)
+IteratorEltype(::Type{<:_Selection{I}}) where {I} = IteratorEltype(I)
+IteratorSize(::Type{<:_Selection}) = SizeUnknown()
+
+_flat_size(I) = IteratorSize(I) isa HasShape ? HasLength() : IteratorSize(I)
+_all_have_eltype(types) = all(I -> IteratorEltype(I) isa HasEltype, types) ? HasEltype() : EltypeUnknown()
+
+struct Iterators.Enumerate{I}
+    itr::I
+end
+enumerate(items) = Iterators.Enumerate(items)
+const Iterators.enumerate = enumerate
+length(e::Iterators.Enumerate) = length(e.itr)
+last(e::Iterators.Enumerate) = (length(e.itr), last(e.itr))
+eltype(::Type{Iterators.Enumerate{I}}) where {I} = Tuple{Int,eltype(I)}
+IteratorEltype(::Type{Iterators.Enumerate{I}}) where {I} = IteratorEltype(I)
+IteratorSize(::Type{Iterators.Enumerate{I}}) where {I} = IteratorSize(I)
+@inline function iterate(e::Iterators.Enumerate, state=(1,))
+    next = iterate(e.itr, tail(state)...)
+    return next === nothing ? nothing : ((state[1], next[1]), (state[1] + 1, next[2]))
+end
+
+struct Iterators.Zip{Is}
+    is::Is
+end
+zip(iterators...) = Iterators.Zip(iterators)
+const Iterators.zip = zip
+length(z::Iterators.Zip) = minimum(map(items -> haslength(items) ? length(items) : typemax(Int), z.is))
+eltype(::Type{Iterators.Zip{Is}}) where {Is} = Tuple{map(eltype, fieldtypes(Is))...}
+IteratorEltype(::Type{Iterators.Zip{Is}}) where {Is} = _all_have_eltype(fieldtypes(Is))
+function IteratorSize(::Type{Iterators.Zip{Is}}) where {Is}
+    sizes = map(IteratorSize, fieldtypes(Is))
+    any(size -> size isa SizeUnknown, sizes) && return SizeUnknown()
+    return all(size -> size isa IsInfinite, sizes) ? IsInfinite() : HasLength()
+end
+@inline iterate(z::Iterators.Zip, states...) = _step_all(z.is, states...)
+
+# Advances each iterator in turn, and gives their elements and their states.
+@inline function _step_all(iterators::Tuple, states=nothing)
+    iterators isa Tuple{} && return ((), ())
+    next = states === nothing ? iterate(iterators[1]) : iterate(iterators[1], states[1])
+    next === nothing && return nothing
+    others = _step_all(tail(iterators), states === nothing ? nothing : tail(states))
+    return others === nothing ? nothing : ((next[1], others[1]...), (next[2], others[2]...))
+end
+
+Iterators.map(f, items) = Generator(f, items)
+Iterators.map(f, a, b, others...) = Generator(splat(f), zip(a, b, others...))
+
+struct Iterators.Filter{F,I} <: _Selection{I}
+    flt::F
+    itr::I
+end
+Iterators.filter(f, items) = Iterators.Filter(f, items)
+@inline iterate(f::Iterators.Filter, state...) = _skip_until(f.flt, f.itr, iterate(f.itr, state...))
+
+@inline function _skip_until(wanted, items, next)
+    while next !== nothing
+        wanted(next[1]) && return next
+        next = iterate(items, next[2])
+    end
+    return nothing
+end
+
+struct Iterators.TakeWhile{I,P} <: _Selection{I}
+    pred::P
+    xs::I
+end
+Iterators.takewhile(f, items) = Iterators.TakeWhile(f, items)
+function iterate(t::Iterators.TakeWhile, state...)
+    next = iterate(t.xs, state...)
+    return next !== nothing && t.pred(next[1]) ? next : nothing
+end
+
+struct Iterators.DropWhile{I,P} <: _Selection{I}
+    pred::P
+    xs::I
+end
+Iterators.dropwhile(f, items) = Iterators.DropWhile(f, items)
+iterate(d::Iterators.DropWhile) = _skip_until(x -> !d.pred(x), d.xs, iterate(d.xs))
+iterate(d::Iterators.DropWhile, state) = iterate(d.xs, state)
+
+struct Iterators.Take{I} <: _Selection{I}
+    xs::I
+    n::Int
+end
+Iterators.take(items, n::Integer) = Iterators.Take(items, _count(n))
+length(t::Iterators.Take) = IteratorSize(t.xs) isa IsInfinite ? t.n : min(t.n, length(t.xs))
+IteratorSize(::Type{Iterators.Take{I}}) where {I} = IteratorSize(I) isa SizeUnknown ? SizeUnknown() : HasLength()
+@inline function iterate(t::Iterators.Take, state=(t.n,))
+    state[1] > 0 || return nothing
+    next = iterate(t.xs, tail(state)...)
+    return next === nothing ? nothing : (next[1], (state[1] - 1, next[2]))
+end
+
+struct Iterators.Drop{I} <: _Selection{I}
+    xs::I
+    n::Int
+end
+Iterators.drop(items, n::Integer) = Iterators.Drop(items, _count(n))
+length(d::Iterators.Drop) = max(length(d.xs) - d.n, 0)
+IteratorSize(::Type{Iterators.Drop{I}}) where {I} = _flat_size(I)
+iterate(d::Iterators.Drop, state) = iterate(d.xs, state)
+function iterate(d::Iterators.Drop)
+    next = iterate(d.xs)
+    for _ in 1:d.n
+        next === nothing && break
+        next = iterate(d.xs, next[2])
+    end
+    return next
+end
+
+struct Iterators.Rest{I,S} <: _Selection{I}
+    itr::I
+    st::S
+end
+Iterators.rest(items) = items
+Iterators.rest(items, state) = Iterators.Rest(items, state)
+iterate(r::Iterators.Rest, state=r.st) = iterate(r.itr, state)
+
+function Iterators.peel(items)
+    next = iterate(items)
+    return next === nothing ? nothing : (next[1], Iterators.rest(items, next[2]))
+end
+
+struct Iterators.Cycle{I} <: _Selection{I}
+    xs::I
+end
+Iterators.cycle(items) = Iterators.Cycle(items)
+Iterators.cycle(items, n::Integer) = Iterators.flatten(Iterators.repeated(items, n))
+IteratorSize(::Type{<:Iterators.Cycle}) = IsInfinite()
+function iterate(c::Iterators.Cycle, state...)
+    next = iterate(c.xs, state...)
+    return next === nothing ? iterate(c.xs) : next
+end
+
+Iterators.repeated(x) = Iterators.cycle((x,))
+Iterators.repeated(x, n::Integer) = Iterators.take(Iterators.repeated(x), n)
+
+struct Iterators.Count{T,S}
+    start::T
+    step::S
+end
+Iterators.countfrom(start=1, step=one(start)) = Iterators.Count(oftype(start + step, start), step)
+iterate(c::Iterators.Count, x=c.start) = (x, x + c.step)
+eltype(::Type{<:Iterators.Count{T}}) where {T} = T
+IteratorSize(::Type{<:Iterators.Count}) = IsInfinite()
+
+function Iterators.reverse(items)
+    items isa AbstractVector && return Generator(i -> items[i], length(items):-1:1)
+    return reverse!(collect(items))
+end
+
+struct Iterators.Flatten{I}
+    it::I
+end
+Iterators.flatten(items) = Iterators.Flatten(items)
+Iterators.flatmap(f, items...) = Iterators.flatten(Iterators.map(f, items...))
+IteratorSize(::Type{<:Iterators.Flatten}) = SizeUnknown()
+eltype(::Type{Iterators.Flatten{I}}) where {I} = eltype(eltype(I))
+function IteratorEltype(::Type{Iterators.Flatten{I}}) where {I}
+    return _is_concrete(eltype(I)) ? _all_have_eltype((I, eltype(I))) : EltypeUnknown()
+end
+
+iterate(f::Iterators.Flatten) = _first_inside(f.it, iterate(f.it))
+@inline function iterate(f::Iterators.Flatten, state)
+    next = iterate(state[2], state[3])
+    next === nothing && return _first_inside(f.it, iterate(f.it, state[1]))
+    return (next[1], (state[1], state[2], next[2]))
+end
+
+function _first_inside(items, outer)
+    while outer !== nothing
+        next = iterate(outer[1])
+        next === nothing || return (next[1], (outer[2], outer[1], next[2]))
+        outer = iterate(items, outer[2])
+    end
+    return nothing
+end
+
+struct Iterators.ProductIterator{Is}
+    iterators::Is
+end
+Iterators.product(iterators...) = Iterators.ProductIterator(iterators)
+size(p::Iterators.ProductIterator) = map(length, p.iterators)
+length(p::Iterators.ProductIterator) = prod(size(p))
+eltype(::Type{Iterators.ProductIterator{Is}}) where {Is} = eltype(Iterators.Zip{Is})
+IteratorEltype(::Type{Iterators.ProductIterator{Is}}) where {Is} = _all_have_eltype(fieldtypes(Is))
+IteratorSize(::Type{Iterators.ProductIterator{Is}}) where {Is} = HasShape{fieldcount(Is)}()
+@inline function iterate(p::Iterators.ProductIterator, state...)
+    next = state isa Tuple{} ? _step_all(p.iterators) : _carry(p.iterators, state[1]...)
+    return next === nothing ? nothing : (next[1], next)
+end
+
+# Advances the first iterator, and like an odometer carries into the next when it runs out.
+@inline function _carry(iterators::Tuple, elements, states)
+    iterators isa Tuple{} && return nothing
+    next = iterate(iterators[1], states[1])
+    next === nothing || return ((next[1], tail(elements)...), (next[2], tail(states)...))
+    others = _carry(tail(iterators), tail(elements), tail(states))
+    others === nothing && return nothing
+    next = iterate(iterators[1])
+    return next === nothing ? nothing : ((next[1], others[1]...), (next[2], others[2]...))
+end
+
+function Iterators.partition(items, n::Integer)
+    n >= 1 || throw(ArgumentError("cannot create partitions of length $n"))
+    all = items isa Union{AbstractVector,AbstractString} ? items : collect(items)
+    all isa AbstractString && return Generator(join, Iterators.partition(collect(all), n))
+    return Generator(start -> all[start:min(start + n - 1, end)], 1:Int64(n):length(all))
+end
+
+mutable struct Iterators.Stateful{I} <: _Selection{I}
+    const itr::I
+    next::Any
+    Iterators.Stateful{I}(items) where {I} = new{I}(items, iterate(items))
+end
+Iterators.Stateful(items) = Iterators.Stateful{typeof(items)}(items)
+isempty(s::Iterators.Stateful) = s.next === nothing
+peek(s::Iterators.Stateful) = isempty(s) ? nothing : s.next[1]::eltype(s)
+iterate(s::Iterators.Stateful, state=nothing) = isempty(s) ? nothing : (popfirst!(s), nothing)
+function popfirst!(s::Iterators.Stateful)
+    isempty(s) && throw(EOFError())
+    x, state = s.next
+    s.next = iterate(s.itr, state)
+    return x::eltype(s)
+end

@@ -1,0 +1,40 @@
+base_library = files(
+  'chars.jl',
+  'dicts.jl',
+  'display.jl',
+  'errors.jl',
+  'essentials.jl',
+  'floats.jl',
+  'hashing.jl',
+  'integers.jl',
+  'io.jl',
+  'iteration.jl',
+  'iterators.jl',
+  'numbers.jl',
+  'operators.jl',
+  'ranges.jl',
+  'reductions.jl',
+  'reflection.jl',
+  'sets.jl',
+  'show.jl',
+  'sorting.jl',
+  'string_search.jl',
+  'strings.jl',
+  'system.jl',
+  'tuples.jl',
+  'vector_edits.jl',
+  'vectors.jl',
+)
+
+base_sources = files(
+  'hash_table.c',
+  'math.c',
+  'number_text.c',
+  'sort.c',
+  'storage.c',
+  'system.c',
+  'text.c',
+  'unicode.c',
+)
+
+base_dependencies = [cc.find_library('m'), dependency('libutf8proc')]

@@ -1,0 +1,162 @@
+# Folds, sums and extremes.
+
+# Sums and products of small integers are taken in 64 bits.
+_widened(x) = x isa _SignedBits ? _cast(Int64, x) : x isa _UnsignedBits ? _cast(UInt64, x) : x
+add_sum(a, b) = _widened(a) + _widened(b)
+mul_prod(a, b) = _widened(a) * _widened(b)
+
+# The reduction of one element.
+@inline function _alone(op, x)
+    (op === (+) || op === add_sum) && x isa Bool && return Int64(x)
+    (op === (*) || op === mul_prod) && x isa Char && return string(x)
+    return op === add_sum || op === mul_prod ? _widened(x) : x
+end
+
+# The reduction of none.
+function _neutral(f, op, items)
+    T = f === identity ? _element_type(items) : _inferred(_any_result, f, items)
+    if T !== Union{} && T !== Any
+        (op === (+) || op === add_sum) && return _alone(op, zero(T))
+        (op === (*) || op === mul_prod) && return _alone(op, one(T))
+        (op === (&) || op === (|)) && T === Bool && return op === (&)
+        op === vcat && T <: Vector && return T()
+    end
+    throw(ArgumentError("reducing over an empty collection is not allowed; consider supplying `init`"))
+end
+
+@inline mapfoldl(f, op, items; init=_absent) = _fold(f, op, items, init)
+@inline foldl(op, items; init=_absent) = _fold(identity, op, items, init)
+mapfoldr(f, op, items; init=_absent) = _fold(f, (a, b) -> op(b, a), Iterators.reverse(items), init)
+foldr(op, items; init=_absent) = mapfoldr(identity, op, items; init)
+
+function _fold(f, op, items, init)
+    result = init
+    for x in items
+        result = op(result, f(x))
+    end
+    return result
+end
+function _fold(f, op, items, ::_Absent)
+    next = iterate(items)
+    next === nothing && return _neutral(f, op, items)
+    result = _alone(op, f(next[1]))
+    while true
+        next = iterate(items, next[2])
+        next === nothing && return result
+        result = op(result, f(next[1]))
+    end
+end
+
+_fold_tuple(f, op, result) = result
+@inline _fold_tuple(f, op, result, x, others...) = _fold_tuple(f, op, op(result, f(x)), others...)
+
+@inline function _reduce(f, op, items, init)
+    if init isa _Absent
+        items isa AbstractVector && return isempty(items) ? _neutral(f, op, items) : _pairwise(f, op, items, 1, length(items))
+        items isa Tuple && 1 <= nfields(items) <= 16 && return _fold_tuple(f, op, _alone(op, f(items[1])), tail(items)...)
+    end
+    return _fold(f, op, items, init)
+end
+
+# Halving keeps the rounding error of a float sum small, and is the order that Julia uses.
+function _pairwise(f, op, v, low::Int, high::Int)
+    if high - low >= 1024
+        middle = low + (high - low) >> 1
+        return op(_pairwise(f, op, v, low, middle), _pairwise(f, op, v, middle + 1, high))
+    end
+    result = _alone(op, f(v[low]))
+    for i in low+1:high
+        result = op(result, f(v[i]))
+    end
+    return result
+end
+
+@inline mapreduce(f, op, items; init=_absent) = _reduce(f, op, items, init)
+mapreduce(f, op, a, b, others...; init=_absent) = _reduce(identity, op, map(f, a, b, others...), init)
+@inline reduce(op, items; init=_absent) = _reduce(identity, op, items, init)
+function reduce(::typeof(vcat), parts::AbstractVector{<:AbstractVector}; init=_absent)
+    init isa _Absent && !isempty(parts) || return _fold(identity, vcat, parts, init)
+    T = _is_concrete(eltype(parts)) ? eltype(eltype(parts)) : mapfoldl(eltype, promote_type, parts)
+    return foldl(append!, parts; init=T[])
+end
+
+@inline sum(f, items; init=_absent) = _reduce(f, add_sum, items, init)
+@inline function sum(items; init=_absent)
+    init isa _Absent && items isa Union{OrdinalRange{<:Integer},StepRangeLen} && return _range_sum(items)
+    return _reduce(identity, add_sum, items, init)
+end
+@inline prod(f, items; init=_absent) = _reduce(f, mul_prod, items, init)
+@inline prod(items; init=_absent) = _reduce(identity, mul_prod, items, init)
+@inline maximum(f, items; init=_absent) = _reduce(f, max, items, init)
+@inline maximum(items; init=_absent) = _reduce(identity, max, _ends(items), init)
+@inline minimum(f, items; init=_absent) = _reduce(f, min, items, init)
+@inline minimum(items; init=_absent) = _reduce(identity, min, _ends(items), init)
+
+_ends(items) = items isa AbstractRange ? items[1:max(length(items) - 1, 1):end] : items
+
+function _range_sum(r)
+    n = length(r)
+    steps = iseven(n) ? (n >> 1) * (n - 1) : n * ((n - 1) >> 1)
+    r isa OrdinalRange && return n * first(r) + steps * step(r)
+    strides = n * r.offset + steps * r.stride
+    return eltype(r)((fma(strides, r.step.hi, strides * r.step.lo) + n * r.start.hi) / r.denominator)
+end
+
+extrema(items; init=_absent) = extrema(identity, items; init)
+function extrema(f, items; init=_absent)
+    both(x) = (y = f(x); (y, y))
+    return _fold(both, (a, b) -> (min(a[1], b[1]), max(a[2], b[2])), items, init)
+end
+
+# NaN counts as the greatest for a maximum and as the least for a minimum, so it is never hidden.
+_improves_minimum(best, x) = x isa AbstractFloat && isnan(x) ? !isnan(best) : best == best && isless(x, best)
+
+function _best(improves, f, items)
+    return _fold(x -> (f(x), x), (best, next) -> improves(best[1], next[1]) ? next : best, items, _absent)
+end
+
+findmax(items) = findmax(identity, items)
+findmax(f, items) = _best(isless, i -> f(items[i]), keys(items))
+findmin(items) = findmin(identity, items)
+findmin(f, items) = _best(_improves_minimum, i -> f(items[i]), keys(items))
+findmax(f, g::Generator) = findmax(f, collect(g))
+findmin(f, g::Generator) = findmin(f, collect(g))
+argmax(items) = findmax(items)[2]
+argmax(f, items) = _best(isless, f, items)[2]
+argmin(items) = findmin(items)[2]
+argmin(f, items) = _best(_improves_minimum, f, items)[2]
+
+accumulate(op, t::Tuple; init=_absent) = (accumulate(op, collect(t); init)...,)
+function accumulate(op, items; init=_absent)
+    T = _inferred(_fold, identity, op, items, init)
+    results = (_is_concrete(T) ? T : Any)[]
+    for x in items
+        push!(results, !isempty(results) ? op(results[end], x) : init isa _Absent ? _alone(op, x) : op(init, x))
+    end
+    return _is_concrete(T) || items isa Vector{Any} ? results : _narrowed(T, results)
+end
+const Iterators.accumulate = accumulate
+
+cumprod(items) = accumulate(mul_prod, items)
+cumsum!(to::AbstractVector, v::AbstractVector) = copyto!(to, cumsum(v))
+function cumsum(items)
+    items isa AbstractVector{<:AbstractFloat} && length(items) > 1 || return accumulate(add_sum, items)
+    sums = collect(items)
+    _pairwise_sums!(sums, sums[1], 2, length(sums) - 1)
+    return sums
+end
+
+# Replaces `count` elements with `before` plus their running total, and gives that total.
+function _pairwise_sums!(v, before, start::Int, count::Int)
+    if count >= 128
+        half = count >> 1
+        left = _pairwise_sums!(v, before, start, half)
+        return left + _pairwise_sums!(v, before + left, start + half, count - half)
+    end
+    total = -zero(before)
+    for i in start:start+count-1
+        total += v[i]
+        v[i] = before + total
+    end
+    return total
+end

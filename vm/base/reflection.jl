@@ -1,0 +1,95 @@
+# Facts about types and objects.
+
+isbitstype(::Type{T}) where {T} = _is_plain(T)
+isbits(x) = _is_plain(typeof(x))
+isconcretetype(::Type{T}) where {T} = _is_concrete(T)
+isabstracttype(::Type{T}) where {T} = _is_abstract(T)
+ismutabletype(::Type{T}) where {T} = _is_mutable(T)
+ismutable(x) = x isa Union{String,Symbol} || _is_mutable(typeof(x))
+isprimitivetype(::Type{T}) where {T} = T <: Union{_Machine,Char,Ptr} && _is_concrete(T)
+isstructtype(::Type{T}) where {T} = !(T isa Union || _is_abstract(T) || isprimitivetype(T))
+issingletontype(::Type{T}) where {T} = _is_plain(T) && _type_size(T) == 0
+supertype(::Type{T}) where {T} = _supertype(T)
+
+typejoin() = Union{}
+typejoin(::Type{T}) where {T} = T
+typejoin(::Type{A}, ::Type{B}) where {A,B} = A <: B ? B : B <: A ? A : _type_join(A, B)
+typejoin(A, B, C, others...) = typejoin(typejoin(A, B), C, others...)
+uniontypes(::Type{T}) where {T} = Any[_members(T)...]
+
+nameof(::Type{T}) where {T} = _type_name(T)
+nameof(f::Function) = Symbol(chopprefix(String(_type_name(typeof(f))), "#"))
+_is_declared_function(f) = _native(:is_declared_function, Bool, _boxed(typeof(f)))
+
+fieldcount(::Type{T}) where {T} = _field_count(T)
+fieldnames(::Type{T}) where {T} = T <: Tuple ? ntuple(identity, _field_count(T)) : _field_names(T)
+fieldname(::Type{T}, i::Integer) where {T} = fieldnames(T)[i]
+fieldoffset(::Type{T}, i::Integer) where {T} = UInt64(_field_offset(T, Int64(i)))
+@inline function fieldtypes(::Type{T}) where {T}
+    return T <: Tuple ? _type_parameters(T) : ntuple(i -> fieldtype(T, i), _field_count(T))
+end
+hasfield(::Type{T}, name::Symbol) where {T} = name in _field_names(T)
+propertynames(x) = fieldnames(typeof(x))
+hasproperty(x, name::Symbol) = name in propertynames(x)
+
+@inline function getproperty(T::Type, name::Symbol)
+    name === :parameters && return _type_parameters(T)
+    name === :types && return fieldtypes(T)
+    return _refuse("the field `$name` of a type is not supported; use nameof, supertype or fieldtypes")
+end
+
+@inline function sizeof(::Type{T}) where {T}
+    _is_concrete(T) && !(T <: Union{String,Symbol}) || error("$T does not have a definite size.")
+    return _type_size(T)
+end
+sizeof(x) = x isa Symbol ? _length(x) : x isa AbstractString ? ncodeunits(x) : _type_size(typeof(x))
+sizeof(v::Union{Vector,CodeUnits}) = length(v) * elsize(v)
+elsize(v::AbstractVector) = elsize(typeof(v))
+elsize(::Type{<:AbstractArray{T}}) where {T} = _is_concrete(T) && !_is_mutable(T) && !(T <: Union{String,Symbol}) ? _type_size(T) : 8
+datatype_alignment(::Type{T}) where {T} = _type_alignment(T)
+
+# A vector's bytes, seen as other elements. It reads and writes the vector itself.
+struct ReinterpretArray{T,S} <: AbstractArray{T,1}
+    parent::Vector{S}
+end
+function reinterpret(::Type{T}, v::Union{Vector,CodeUnits}) where {T}
+    _is_plain(T) && _is_plain(eltype(v)) && sizeof(v) % sizeof(T) == 0 && return ReinterpretArray{T,eltype(v)}(v)
+    throw(ArgumentError("cannot reinterpret $(length(v)) elements of $(eltype(v)) as $T"))
+end
+size(v::ReinterpretArray{T}) where {T} = (sizeof(v.parent) ÷ sizeof(T),)
+function getindex(v::ReinterpretArray{T}, i::Integer) where {T}
+    checkbounds(v, i)
+    one = _vector(T, 1, 1)
+    _native(:vector_copy_bytes, Nothing, one, 0, v.parent, (Int64(i) - 1) * sizeof(T), sizeof(T))
+    return one[1]
+end
+function setindex!(v::ReinterpretArray{T}, x, i::Integer) where {T}
+    checkbounds(v, i)
+    _native(:vector_copy_bytes, Nothing, v.parent, (Int64(i) - 1) * sizeof(T), T[x], 0, sizeof(T))
+    return v
+end
+
+deepcopy(x) = _deep_copy(x, IdDict{Any,Any}())::typeof(x)
+
+function _deep_copy(x::T, copies) where {T}
+    (_is_plain(T) || x isa Union{String,Symbol,Type}) && return x
+    if !_is_mutable(T) && !(x isa Vector)
+        fields = Any[_deep_copy(getfield(x, i), copies) for i in 1:nfields(x) if isdefined(x, i)]
+        return x isa Tuple ? (fields...,) : _new(T, fields...)
+    end
+    haskey(copies, x) && return copies[x]::T
+    if x isa Dict
+        # A copied key may hash differently, so the entries are inserted anew.
+        d = copies[x] = empty(x)
+        return _insert_all!(d, (_deep_copy(key, copies) => _deep_copy(value, copies) for (key, value) in x))
+    elseif x isa Vector
+        v = copies[x] = copy(x)
+        _is_plain(eltype(x)) || foreach(i -> isassigned(x, i) && (v[i] = _deep_copy(x[i], copies)), eachindex(x))
+        return v
+    end
+    y = copies[x] = _native(:clone, T, _boxed(x))
+    for i in 1:nfields(x)
+        isdefined(x, i) && _native(:overwrite_field, Nothing, _boxed(y), i, _boxed(_deep_copy(getfield(x, i), copies)))
+    end
+    return y
+end

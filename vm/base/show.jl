@@ -1,0 +1,207 @@
+# `show`: each value as Julia writes it on one line.
+
+show(x) = print(repr(x))
+repr(x; context=nothing) = sprint(show, x; context)
+
+_is_compact(io) = get(io, :compact, false) === true
+
+show(io::IO, x) = _show_fields(io, x)
+show(io::IO, ::Nothing) = print(io, "nothing")
+show(io::IO, x::Bool) = print(io, x ? "true" : "false")
+show(io::IO, n::_SignedBits) = print(io, n)
+show(io::IO, n::_UnsignedBits) = print(io, "0x", string(n; base=16, pad=2 * sizeof(n)))
+show(io::IO, ::Irrational{name}) where {name} = print(io, name)
+show(io::IO, T::Union{Type,TypeVar}) = print(io, _native(:type_text, String, _boxed(T)))
+show(io::IO, x::Some) = (print(io, "Some("); show(io, x.value); print(io, ')'))
+show(io::IO, ::UndefInitializer) = print(io, "UndefInitializer()")
+show(io::IO, ::Colon) = print(io, "Colon()")
+show(io::IO, f::ComposedFunction) = f.outer === (!) ? print(io, '!', f.inner) : print(io, f.outer, " ∘ ", f.inner)
+show(io::IO, f::Function) = _is_declared_function(f) ? print(io, nameof(f)) : _show_fields(io, f)
+
+function show(io::IO, x::_Float)
+    text = _native(:float_text, String, Float64(x), x isa Float32, _is_compact(io))
+    x isa Float32 && !_is_compact(io) || return print(io, text)
+    return print(io, !isfinite(x) ? text * "32" : 'e' in text ? replace(text, 'e' => 'f') : text * "f0")
+end
+print(io::IOContext, x::_Float) = print(io, _native(:float_text, String, Float64(x), x isa Float32, _is_compact(io)))
+
+# Text.
+
+function _escape(io, c::Char, next::Char, special)
+    simple = findfirst(c, "\a\b\t\n\v\f\r\e")
+    if c in special
+        print(io, '\\', c)
+    elseif simple !== nothing
+        print(io, '\\', "abtnvfre"[simple])
+    elseif c == '\0'
+        print(io, '0' <= next <= '7' ? "\\x00" : "\\0")
+    elseif isprint(c)
+        print(io, c)
+    elseif isascii(c) || _is_malformed(c)
+        foreach(byte -> print(io, "\\x", string(byte; base=16, pad=2)), codeunits(string(c)))
+    else
+        # A following hexadecimal digit must not be read as part of the escape.
+        wide = codepoint(c) > 0xffff
+        pad = isxdigit(next) ? (wide ? 8 : 4) : 2
+        print(io, wide ? "\\U" : "\\u", string(codepoint(c); base=16, pad))
+    end
+end
+
+escape_string(s::AbstractString, special="\"") = sprint(escape_string, s, special)
+function escape_string(io::IO, s::AbstractString, special="\"")
+    i = 1
+    while i <= ncodeunits(s)
+        c, i = _decode(s, i)
+        if ' ' <= c <= '~' && !(c in special)
+            print(io, c == '\\' ? "\\\\" : c)
+        else
+            _escape(io, c, i <= ncodeunits(s) ? s[i] : ' ', special)
+        end
+    end
+end
+
+show(io::IO, s::AbstractString) = (print(io, '"'); escape_string(io, s, "\"\$"); print(io, '"'))
+show(io::IO, c::Char) = (print(io, '\''); _escape(io, c, ' ', "'\\"); print(io, '\''))
+
+const _operators = " + - * / \\ ^ % & | ! ~ < > <= >= == != === !== << >> >>> <: >: |> <| => // .. ÷ ∘ ⊻ √ ≤ ≥ ≠ ≈ ∈ ∉ ∪ ∩ ⊆ × ⋅ "
+const _syntax_operators = " = += -= *= /= : :: . ... && || -> ? "
+
+_starts_name(c::Char) = isletter(c) || c == '_' || (!isascii(c) && _category(c) in (10, 20, 22))
+_continues_name(c::Char) = _starts_name(c) || isdigit(c) || c == '!' || (!isascii(c) && 6 <= _category(c) <= 12)
+
+function isidentifier(name::Union{AbstractString,Symbol})
+    s = string(name)
+    return !isempty(s) && _starts_name(s[1]) && all(_continues_name, s) && s != "true" && s != "false"
+end
+
+function show(io::IO, name::Symbol)
+    is_among(operators) = !(' ' in String(name)) && occursin(" $name ", operators)
+    if name === :(==) || is_among(_syntax_operators)
+        print(io, ":(", name, ')')
+    elseif isidentifier(name) || is_among(_operators)
+        print(io, ':', name)
+    else
+        print(io, "Symbol(", repr(String(name)), ')')
+    end
+end
+
+# Containers.
+
+# Calls `f` with an IO that knows the objects being shown, unless `x` is one of them already.
+function _show_inside(f, io, x, may_be_circular::Bool)
+    may_be_circular || return f(io)
+    depth = 0
+    for (key, value) in Iterators.reverse(io isa IOContext ? io.properties : Pair{Symbol,Any}[])
+        key === :SHOWN_SET || continue
+        depth += 1
+        value === x && return print(io, "#= circular reference @-", depth, " =#")
+    end
+    return f(IOContext(io, :SHOWN_SET => x))
+end
+
+_may_be_circular(::Type{T}) where {T} = !(_is_plain(T) || T <: Union{AbstractString,Symbol})
+
+function _show_fields(io, x)
+    print(io, typeof(x), '(')
+    _show_inside(io, x, !_is_plain(typeof(x))) do inner
+        for i in 1:nfields(x)
+            i > 1 && print(inner, ", ")
+            isdefined(x, i) ? show(inner, getfield(x, i)) : print(inner, "#undef")
+        end
+    end
+    print(io, ')')
+end
+
+# Whether a reader can tell the type from how its values are written.
+function _is_evident(::Type{T}) where {T}
+    T === Union{} && return false
+    T <: Union{Int,Float64,Char,String,Symbol} && return _is_concrete(T)
+    _is_concrete(T) || return false
+    T <: Union{Array,AbstractDict} && return _is_evident(eltype(T))
+    T <: Union{Tuple,NamedTuple,Pair} && return all(_is_evident, fieldtypes(T))
+    return issingletontype(T)
+end
+
+# Shows an element of a container whose own text has said that the elements are of type `Known`.
+# That lets the element leave out what it would say about its type.
+function _show_element(io, x, ::Type{Known}) where {Known}
+    typeof(x) === Known || return show(io, x)
+    x isa Bool && return print(io, Int64(x))
+    x isa Float32 && return print(io, x)
+    x isa Union{Vector,BitVector} && return _show_list(io, x, "", eltype(x))
+    x isa Set && return (print(io, "Set("); _show_list(io, x, "", eltype(x)); print(io, ')'))
+    x isa Dict && return _show_list(io, x, "Dict", eltype(x))
+    x isa Union{Tuple,NamedTuple} && return _show_tuple(io, x, true)
+    x isa Pair && return _show_pair(io, x, fieldtypes(Known)...)
+    return show(io, x)
+end
+
+function _show_list(io, items, prefix, ::Type{Known}) where {Known}
+    print(io, prefix, items isa AbstractDict ? '(' : '[')
+    _show_inside(io, items, _may_be_circular(eltype(items))) do inner
+        for (i, x) in enumerate(items isa Vector ? eachindex(items) : items)
+            i > 1 && print(inner, ", ")
+            if items isa Vector && !isassigned(items, i)
+                print(inner, "#undef")
+            else
+                _show_element(inner, items isa Vector ? items[i] : x, Known)
+            end
+        end
+    end
+    print(io, items isa AbstractDict ? ')' : ']')
+end
+
+_needs_type(items) = isempty(items) || !_is_evident(eltype(items))
+
+function show(io::IO, v::Union{AbstractVector,KeySet,ValueIterator})
+    return _show_list(io, v, _needs_type(v) ? string(eltype(v)) : "", eltype(v))
+end
+
+function show(io::IO, d::AbstractDict)
+    return _show_list(io, d, _needs_type(d) ? string(typeof(d)) : string(nameof(typeof(d))), eltype(d))
+end
+
+function show(io::IO, s::Set)
+    isempty(s) && return print(io, typeof(s), "()")
+    print(io, "Set(")
+    _show_list(io, s, _needs_type(s) ? string(eltype(s)) : "", eltype(s))
+    print(io, ')')
+end
+
+show(io::IO, t::Union{Tuple,NamedTuple}) = _show_tuple(io, t, false)
+function _show_tuple(io, t, typed::Bool)
+    t isa NamedTuple && isempty(t) && return print(io, "NamedTuple()")
+    print(io, '(')
+    for i in 1:nfields(t)
+        i > 1 && print(io, ", ")
+        t isa NamedTuple && print(io, isidentifier(keys(t)[i]) ? keys(t)[i] : "var\"$(keys(t)[i])\"", " = ")
+        typed ? _show_element(io, t[i], fieldtype(typeof(t), i)) : show(io, t[i])
+    end
+    print(io, nfields(t) == 1 ? ",)" : ")")
+end
+
+function show(io::IO, p::Pair)
+    typeof(p) === Pair{typeof(p.first),typeof(p.second)} || return _show_fields(io, p)
+    return _show_pair(io, p, Any, Any)
+end
+
+function _show_pair(io, p, First, Second)
+    _show_operand(io, p.first, First)
+    print(io, _is_compact(io) ? "=>" : " => ")
+    _show_operand(io, p.second, Second)
+end
+
+function _show_operand(io, x, Known)
+    x isa Pair && print(io, '(')
+    _show_element(io, x, Known)
+    x isa Pair && print(io, ')')
+    return nothing
+end
+
+function show(io::IO, r::AbstractRange)
+    r isa OneTo && return print(io, "Base.OneTo(", r.stop, ')')
+    r isa LinRange && return print(io, "LinRange{", eltype(r), "}(", repr(r.start), ", ", repr(r.stop), ", ", r.len, ')')
+    r isa AbstractUnitRange && return print(io, repr(first(r)), ':', repr(last(r)))
+    step(r) == 0 && return print(io, "StepRangeLen(", repr(first(r)), ", ", repr(step(r)), ", ", length(r), ')')
+    return print(io, repr(first(r)), ':', repr(step(r)), ':', repr(last(r)))
+end

@@ -1,0 +1,116 @@
+# Sorting, which is always stable, and searching in sorted vectors.
+
+struct _Algorithm end
+const InsertionSort = _new(_Algorithm)
+const MergeSort = _new(_Algorithm)
+const QuickSort = _new(_Algorithm)
+
+struct _Order{L,B}
+    lt::L
+    by::B
+    rev::Bool
+end
+@inline function (order::_Order)(a, b)
+    return order.rev ? order.lt(order.by(b), order.by(a)) : order.lt(order.by(a), order.by(b))
+end
+_order(; lt=isless, by=identity, rev=false, alg=nothing) = _Order(lt, by, rev === true)
+
+sort!(v::AbstractVector; options...) = _sort!(v, _order(; options...))
+sort(v::Union{AbstractVector,KeySet,ValueIterator}; options...) = sort!(collect(v); options...)
+
+function _sort!(v, order)
+    if order isa _Order{typeof(isless),typeof(identity)} && v isa Union{Vector{Int},Vector{Float64},Vector{String}}
+        v isa Vector{String} ? _native(:sort_strings, Nothing, v) : _native(:sort_numbers, Nothing, v, v isa Vector{Float64})
+        return order.rev ? reverse!(v) : v
+    end
+    _merge_sort!(v, order, similar(v, length(v) <= 8 ? 0 : (length(v) + 1) >> 1), 1, length(v))
+    return v
+end
+
+function _insertion_sort!(v, before, low::Int, high::Int)
+    for i in low+1:high
+        x = v[i]
+        j = i
+        while j > low
+            y = v[j-1]
+            before(x, y) || break
+            v[j] = y
+            j -= 1
+        end
+        v[j] = x
+    end
+end
+
+function _merge_sort!(v, before, scratch, low::Int, high::Int)
+    high - low < 8 && return _insertion_sort!(v, before, low, high)
+    middle = (low + high) >> 1
+    _merge_sort!(v, before, scratch, low, middle)
+    _merge_sort!(v, before, scratch, middle + 1, high)
+    before(v[middle+1], v[middle]) || return nothing
+
+    count = middle - low + 1
+    copyto!(scratch, 1, v, low, count)
+    left, right, to = 1, middle + 1, low
+    x, y = scratch[left], v[right]
+    while true
+        if before(y, x)
+            v[to] = y
+            to += 1
+            right == high && break
+            y = v[right += 1]
+        else
+            v[to] = x
+            to += 1
+            left == count && return nothing
+            x = scratch[left += 1]
+        end
+    end
+    copyto!(v, to, scratch, left, count - left + 1)
+    return nothing
+end
+
+function sortperm(v::AbstractVector; options...)
+    order = _order(; options...)
+    return _sort!(collect(eachindex(v)), (i, j) -> order(v[i], v[j]))
+end
+sortperm!(to::AbstractVector, v::AbstractVector; options...) = copyto!(to, sortperm(v; options...))
+
+partialsort!(v::AbstractVector, k; options...) = sort!(v; options...)[k]
+partialsort(v::AbstractVector, k; options...) = partialsort!(collect(v), k; options...)
+partialsortperm(v::AbstractVector, k; options...) = sortperm(v; options...)[k]
+
+function issorted(items; options...)
+    order = _order(; options...)
+    previous = iterate(items)
+    while previous !== nothing
+        next = iterate(items, previous[2])
+        next !== nothing && order(next[1], previous[1]) && return false
+        previous = next
+    end
+    return true
+end
+
+# The number of leading elements for which `holds` is true.
+function _bisect(holds, v)
+    low, high = 0, length(v)
+    while low < high
+        middle = (low + high + 1) >>> 1
+        holds(v[middle]) ? (low = middle) : (high = middle - 1)
+    end
+    return low
+end
+
+function searchsortedfirst(v::AbstractVector, x; options...)
+    order = _order(; options...)
+    return _bisect(y -> order(y, x), v) + 1
+end
+
+function searchsortedlast(v::AbstractVector, x; options...)
+    order = _order(; options...)
+    return _bisect(y -> !order(x, y), v)
+end
+
+function searchsorted(v::AbstractVector, x; options...)
+    return searchsortedfirst(v, x; options...):searchsortedlast(v, x; options...)
+end
+insorted(x, v::AbstractVector; options...) = !isempty(searchsorted(v, x; options...))

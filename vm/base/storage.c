@@ -1,0 +1,104 @@
+// The few things that the library does to an object's storage behind the back of its type.
+//
+// Whatever may hold a reference is written a word at a time, so a racing reader sees whole ones.
+#include "vm/base/base.h"
+
+#include <string.h>
+
+static size_t element_size(const VmVector *vector)
+{
+    return vm_stored_size(vm_element_type(vector));
+}
+
+// The words of element `index`, or NULL if there is no such element or it can hold no reference.
+static void **words_of(const VmVector *vector, int64_t index)
+{
+    const VmType *type = vm_element_type(vector);
+    VmElements elements = vm_elements(vector);
+    if ((uint64_t)index - 1 >= elements.count || (type->is_inline && !type->layout.reference_count))
+        return NULL;
+    return (void **)((char *)elements.data + (size_t)(index - 1) * element_size(vector));
+}
+
+static bool vector_is_assigned(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    const VmType *type = vm_element_type(slots[0].p);
+    void **words = words_of(slots[0].p, slots[1].i);
+    slots[0].i =
+        !words ||
+        __atomic_load_n(&words[type->is_inline ? type->layout.references[0] / sizeof *words : 0],
+                        __ATOMIC_RELAXED);
+    return true;
+}
+
+// Lets go of whatever one element refers to.
+static bool vector_unset(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    void **words = words_of(slots[0].p, slots[1].i);
+    for (size_t i = 0; words && i < element_size(slots[0].p) / sizeof *words; i++)
+        __atomic_store_n(&words[i], NULL, __ATOMIC_RELAXED);
+    return true;
+}
+
+static char *bytes_of(const VmVector *vector, size_t offset, size_t count)
+{
+    VmElements elements = vm_elements(vector);
+    size_t size = elements.count * element_size(vector);
+    return offset <= size && count <= size - offset ? (char *)elements.data + offset : NULL;
+}
+
+// (to, offset, from, offset, count), for vectors of plain data.
+static bool vector_copy_bytes(VmThread *thread, VmSlot *slots)
+{
+    char *to = bytes_of(slots[0].p, slots[1].u, slots[4].u);
+    const char *from = bytes_of(slots[2].p, slots[3].u, slots[4].u);
+    if (!to || !from)
+        return vm_raise_bounds(thread, to ? slots[2].p : slots[0].p, slots[to ? 3 : 1].i);
+    memmove(to, from, slots[4].u);
+    return true;
+}
+
+static void copy_stored(VmThread *thread, void *object, char *to, const char *from,
+                        const VmType *type)
+{
+    if (!type->layout.reference_count) {
+        memcpy(to, from, type->size);
+        return;
+    }
+    for (size_t i = 0; i < type->size / sizeof(void *); i++)
+        __atomic_store_n((void **)to + i,
+                         __atomic_load_n((void *const *)from + i, __ATOMIC_ACQUIRE),
+                         __ATOMIC_RELEASE);
+    gc_wrote_range(&thread->gc, object, to, type->size);
+}
+
+// A new mutable struct with the same fields.
+static bool clone_struct(VmThread *thread, VmSlot *slots)
+{
+    VmType *type = vm_type_of(slots[0].p);
+    void *copy = vm_allocate(thread, type);
+    if (copy)
+        copy_stored(thread, copy, copy, slots[0].p, type);
+    return vm_return(slots, copy);
+}
+
+// (object, index, value). Unlike setfield! it also fills a `const` field, for deepcopy.
+static bool overwrite_field(VmThread *thread, VmSlot *slots)
+{
+    void *object = slots[0].p, *value = slots[2].p;
+    const VmField *field = &vm_type_of(object)->fields[slots[1].i - 1];
+    char *stored = (char *)object + field->offset;
+    if (field->type->is_inline)
+        copy_stored(thread, object, stored, value, field->type);
+    else
+        gc_store(&thread->gc, object, (void **)stored, value);
+    return true;
+}
+
+const VmNative vm_storage_natives[] = {
+    {"vector_is_assigned", vector_is_assigned}, {"vector_unset", vector_unset},
+    {"vector_copy_bytes", vector_copy_bytes},   {"clone", clone_struct},
+    {"overwrite_field", overwrite_field},       {NULL, NULL},
+};

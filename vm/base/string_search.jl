@@ -1,0 +1,156 @@
+# Searching in strings, and what is built on it: stripping, splitting and replacing.
+#
+# A pattern is a string, a character, a collection of characters or a predicate.
+
+const _Characters = Union{Char,Tuple{Vararg{Char}},AbstractVector{Char},AbstractSet{Char}}
+
+_predicate(pattern) = pattern isa Function ? pattern : pattern isa Char ? ==(pattern) : in(pattern)
+
+# The first match from byte `from` on, as its first index and the index after it, or (0, 0).
+@inline function _search(pattern::Union{AbstractString,Char}, s, from::Int)
+    return _native(:text_find, Tuple{Int,Int}, _span(s), _piece(pattern), from)
+end
+function _search(pattern, s, from::Int)
+    matches = _predicate(pattern)
+    i = from
+    while i <= ncodeunits(s)
+        c, after = _decode(s, i)
+        matches(c) && return (i, after)
+        i = after
+    end
+    return (0, 0)
+end
+
+# Where the last match that ends by byte `limit` starts, or 0.
+function _search_back(pattern, s, limit::Int)
+    pattern isa AbstractString && return _native(:text_find_last, Int64, _span(s), _span(pattern), limit)
+    matches = _predicate(pattern)
+    i = thisind(s, limit)
+    while i >= 1 && !matches(s[i])
+        i = prevind(s, i)
+    end
+    return i
+end
+
+# A string is found as a range, and any other pattern as an index.
+_found(pattern, i::Int) = i == 0 ? nothing : pattern isa AbstractString ? (i:i+lastindex(pattern)-1) : i
+
+function _find_next(pattern, s, from)
+    1 <= from <= ncodeunits(s) + 1 || throw(BoundsError(s, from))
+    return _found(pattern, _search(pattern, s, Int64(from))[1])
+end
+_find_previous(pattern, s, from) = _found(pattern, _search_back(pattern, s, from == 0 ? 0 : nextind(s, from) - 1))
+
+findnext(pattern::Union{AbstractString,Char}, s::AbstractString, from::Integer) = _find_next(pattern, s, from)
+findnext(pattern::Function, s::AbstractString, from::Integer) = _find_next(pattern, s, from)
+findprev(pattern::Union{AbstractString,Char}, s::AbstractString, from::Integer) = _find_previous(pattern, s, from)
+findprev(pattern::Function, s::AbstractString, from::Integer) = _find_previous(pattern, s, from)
+findfirst(pattern::Union{AbstractString,Char}, s::AbstractString) = findnext(pattern, s, 1)
+findlast(pattern::Union{AbstractString,Char}, s::AbstractString) = findprev(pattern, s, lastindex(s))
+
+function findall(pattern::Union{AbstractString,Char}, s::AbstractString; overlap::Bool=false)
+    found = (pattern isa Char ? Int : UnitRange{Int})[]
+    i, after = _search(pattern, s, 1)
+    while i != 0
+        push!(found, _found(pattern, i))
+        i > ncodeunits(s) && break
+        i, after = _search(pattern, s, overlap || after == i ? nextind(s, i) : after)
+    end
+    return found
+end
+function count(pattern::Union{AbstractString,Char}, s::AbstractString; overlap::Bool=false)
+    return length(findall(pattern, s; overlap))
+end
+
+occursin(pattern::Union{AbstractString,Char}, s::AbstractString) = _search(pattern, s, 1)[1] != 0
+occursin(s) = Fix2(occursin, s)
+contains(s::AbstractString, pattern) = occursin(pattern, s)
+contains(pattern) = Fix2(contains, pattern)
+in(c::Char, s::AbstractString) = occursin(c, s)
+in(::AbstractString, ::AbstractString) = error("use occursin(needle, haystack) for string containment")
+
+function startswith(s::AbstractString, prefix::AbstractString)
+    return ncodeunits(prefix) <= ncodeunits(s) && _slice(s, 0, ncodeunits(prefix)) == prefix
+end
+startswith(s::AbstractString, pattern::_Characters) = !isempty(s) && _predicate(pattern)(s[1])
+startswith(prefix) = Fix2(startswith, prefix)
+
+function endswith(s::AbstractString, suffix::AbstractString)
+    offset = ncodeunits(s) - ncodeunits(suffix)
+    return offset >= 0 && _slice(s, offset, ncodeunits(suffix)) == suffix
+end
+endswith(s::AbstractString, pattern::_Characters) = !isempty(s) && _predicate(pattern)(s[end])
+endswith(suffix) = Fix2(endswith, suffix)
+
+# The bytes from index `from` up to, and without, index `to`.
+_between(s, from::Int, to::Int=ncodeunits(s) + 1) = _slice(s, from - 1, to - from)
+
+function lstrip(f::Function, s::AbstractString)
+    i = _search(!f, s, 1)[1]
+    return i == 0 ? _slice(s, 0, 0) : _between(s, i)
+end
+rstrip(f::Function, s::AbstractString) = _between(s, 1, nextind(s, _search_back(!f, s, ncodeunits(s))))
+strip(f::Function, s::AbstractString) = lstrip(f, rstrip(f, s))
+lstrip(s::AbstractString, pattern=isspace) = lstrip(_predicate(pattern), s)
+rstrip(s::AbstractString, pattern=isspace) = rstrip(_predicate(pattern), s)
+strip(s::AbstractString, pattern=isspace) = strip(_predicate(pattern), s)
+
+chopprefix(s::AbstractString, prefix) = _between(s, startswith(s, prefix) ? ncodeunits(prefix) + 1 : 1)
+chopsuffix(s::AbstractString, suffix) = _slice(s, 0, ncodeunits(s) - (endswith(s, suffix) ? ncodeunits(suffix) : 0))
+chomp(s::AbstractString) = chopsuffix(s, endswith(s, "\r\n") ? "\r\n" : "\n")
+function chop(s::AbstractString; head::Integer=0, tail::Integer=1)
+    return isempty(s) ? _span(s) : SubString(s, nextind(s, 1, head), prevind(s, lastindex(s), tail))
+end
+
+split(s::AbstractString; limit::Integer=0, keepempty::Bool=false) = split(s, isspace; limit, keepempty)
+function split(s::AbstractString, pattern; limit::Integer=0, keepempty::Bool=true)
+    parts = SubString{String}[]
+    start = from = 1
+    while length(parts) != limit - 1
+        i, after = _search(pattern, s, from)
+        (i == 0 || i > ncodeunits(s)) && break
+        # An empty match separates two characters, so there is none at the start of a part.
+        if after > start
+            (keepempty || i > start) && push!(parts, _between(s, start, i))
+            start = after
+        end
+        from = after > i ? after : nextind(s, i)
+    end
+    (keepempty || start <= ncodeunits(s)) && push!(parts, _between(s, start))
+    return parts
+end
+eachsplit(arguments...; options...) = split(arguments...; options...)
+
+rsplit(s::AbstractString; limit::Integer=0, keepempty::Bool=false) = rsplit(s, isspace; limit, keepempty)
+function rsplit(s::AbstractString, pattern; options...)
+    mirrored = split(reverse(s), pattern isa AbstractString ? reverse(pattern) : pattern; options...)
+    return reverse!(map(part -> SubString(reverse(part)), mirrored))
+end
+
+function replace(s::AbstractString, rules::Pair...; count::Integer=typemax(Int))
+    io = IOBuffer()
+    start = 1
+    # Each rule's next match is kept, so the text is searched once for each rule.
+    matches = map(rule -> _search(rule.first, s, 1), rules)
+    for _ in 1:count
+        chosen = _earliest(matches)
+        i, after = matches[chosen]
+        i == 0 && break
+        pattern, new = rules[chosen]
+        print(io, _between(s, start, i))
+        print(io, new isa Function ? new(pattern isa AbstractString ? _between(s, i, after) : s[i]) : new)
+        start = after
+        i > ncodeunits(s) && break
+        matches = _next_matches(s, rules, matches, after > i ? after : nextind(s, i))
+    end
+    print(io, _between(s, start))
+    return String(take!(io))
+end
+
+function _next_matches(s, rules, matches, from::Int)
+    return map((rule, match) -> 0 < match[1] < from ? _search(rule.first, s, from) : match, rules, matches)
+end
+
+function _earliest(matches)
+    return nfields(matches) == 1 ? 1 : argmin(map(match -> match[1] == 0 ? typemax(Int) : match[1], matches))
+end

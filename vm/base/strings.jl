@@ -1,0 +1,237 @@
+# Strings: their bytes and characters, slices, comparison and joining.
+
+struct SubString{T} <: AbstractString
+    string::T
+    offset::Int
+    ncodeunits::Int
+end
+
+# The `count` bytes after the first `offset`. This is how natives take text, and they check it.
+@inline _slice(s::String, offset::Int, count::Int) = _new(SubString{String}, s, offset, count)
+@inline _slice(s::SubString, offset::Int, count::Int) = _slice(s.string, s.offset + offset, count)
+@inline _span(s) = s isa SubString ? s : s isa String ? _slice(s, 0, _length(s)) : _span(string(s))
+
+SubString(s::AbstractString) = _span(s)
+SubString(s::AbstractString, r::AbstractUnitRange) = SubString(s, first(r), last(r))
+SubString{T}(s::AbstractString, bounds...) where {T} = SubString(s, bounds...)
+function SubString(s::AbstractString, first::Integer, last::Integer=lastindex(s))
+    i, j = Int64(first), Int64(last)
+    i > j && return _slice(s, 0, 0)
+    1 <= i && j <= ncodeunits(s) || throw(BoundsError(s, i:j))
+    isvalid(s, i) || throw(StringIndexError(s, i))
+    isvalid(s, j) || throw(StringIndexError(s, j))
+    return _slice(s, i - 1, _decode(s, j)[2] - i)
+end
+
+# Joining is one native call on pieces. A piece is a span of text, or with a negative count a
+# number or character that the native formats in place; see text.c.
+@inline function _piece(x)
+    x isa Union{String,SubString} && return _span(x)
+    x isa _SignedBits && return _slice("", _cast(Int64, x), -1)
+    x isa _UnsignedBits && return _slice("", _cast(Int64, x), -2)
+    x isa Char && return _slice("", _cast(Int64, x), -3)
+    x isa _Float && return _slice("", _bitcast(Int64, _cast(Float64, x)), x isa Float64 ? -4 : -5)
+    return _span(x isa Symbol ? String(x) : sprint(print, x)::String)
+end
+_pieces() = ()
+@inline _pieces(x, others...) = (_piece(x)::SubString{String}, _pieces(others...)...)
+
+function _concatenate(xs...)
+    nfields(xs) > 32 && return join(xs)
+    return _native(:concatenate, String, nfields(xs), _pieces(xs...))
+end
+
+string(xs...) = _concatenate(xs...)
+string(s::String) = s
+function string(n::_Bits; base::Integer=10, pad::Integer=1)
+    2 <= base <= 62 || throw(ArgumentError("base must satisfy 2 ≤ base ≤ 62, got $base"))
+    return _native(:integer_text, String, _word(abs(n)), n < 0, Int64(base), Int64(pad))
+end
+
+*(a::Union{AbstractString,Char}, b::Union{AbstractString,Char}) = _concatenate(a, b)
+*(s::Union{AbstractString,Char}) = string(s)
+one(::Union{AbstractString,Type{<:AbstractString}}) = ""
+^(s::Union{AbstractString,Char}, n::Integer) = repeat(s, n)
+function repeat(s::Union{AbstractString,Char}, n::Integer)
+    n >= 0 || throw(ArgumentError("can't repeat a string $n times"))
+    return _native(:text_repeat, String, _span(s), Int64(n))
+end
+
+String(s::AbstractString) = s isa String ? s : _concatenate(s)
+String(name::Symbol) = _native(:concatenate, String, 1, name, 0, _length(name))
+String(chars::AbstractVector{Char}) = join(chars)
+String(bytes::AbstractVector{UInt8}) = String(collect(bytes))
+function String(bytes::Vector{UInt8})
+    s = _native(:text_of_bytes, String, bytes)
+    empty!(bytes)
+    return s
+end
+Array{T,1}(s::AbstractString) where {T} = T === UInt8 ? _append_text!(UInt8[], s) : collect(T, s)
+
+Symbol(xs...) = _native(:symbol, Symbol, string(xs...)::String)
+Symbol(name::Symbol) = name
+isless(a::Symbol, b::Symbol) = isless(String(a), String(b))
+
+# Bytes.
+
+ncodeunits(s::String) = _length(s)
+ncodeunits(s::SubString) = s.ncodeunits
+codeunit(s::String, i::Integer) = _get(s, Int64(i))
+@inline function codeunit(s::SubString, i::Integer)
+    return 1 <= i <= s.ncodeunits ? _get(s.string, s.offset + Int64(i)) : throw(BoundsError(s, i))
+end
+
+struct CodeUnits{T,S} <: AbstractArray{T,1}
+    s::S
+end
+codeunits(s::AbstractString) = CodeUnits{UInt8,typeof(s)}(s)
+size(units::CodeUnits) = (ncodeunits(units.s),)
+getindex(units::CodeUnits, i::Integer) = codeunit(units.s, i)
+
+bytes2hex(bytes) = join(string(byte::UInt8; base=16, pad=2) for byte in bytes)
+function hex2bytes(s::AbstractString)
+    iseven(ncodeunits(s)) || throw(ArgumentError("length of the string must be even"))
+    return UInt8[parse(UInt8, s[i:i+1]; base=16) for i in 1:2:ncodeunits(s)]
+end
+
+# Characters.
+
+# The character that starts at byte `i`, and the index after it.
+@inline function _decode(s, i::Int)
+    byte = codeunit(s, i)
+    return byte < 0x80 ? (_ascii(byte), i + 1) : _native(:text_decode, Tuple{Char,Int}, _span(s), i)
+end
+
+@inline iterate(s::AbstractString, i::Int=1) = i <= ncodeunits(s) ? _decode(s, i) : nothing
+eltype(::Type{<:AbstractString}) = Char
+length(s::AbstractString) = _native(:text_length, Int64, _span(s))
+isempty(s::AbstractString) = ncodeunits(s) == 0
+lastindex(s::AbstractString) = thisind(s, ncodeunits(s))
+isascii(s::AbstractString) = all(isascii, s)
+isvalid(s::AbstractString) = all(isvalid, s)
+isvalid(s::AbstractString, i::Integer) = 1 <= i <= ncodeunits(s) && thisind(s, i) == i
+textwidth(s::AbstractString) = sum(textwidth, s; init=0)
+ascii(s::AbstractString) = isascii(s) ? String(s) : throw(ArgumentError("invalid ASCII in $(repr(s))"))
+
+@inline function thisind(s::AbstractString, index::Integer)
+    i = Int64(index)
+    (i == 0 || i == ncodeunits(s) + 1 || codeunit(s, i) & 0xc0 != 0x80) && return i
+    return _start_of_character(s, i)
+end
+
+function _start_of_character(s, i::Int)
+    for start in i-1:-1:max(i - 3, 1)
+        _decode(s, start)[2] > i && return start
+    end
+    return i
+end
+
+nextind(s::AbstractString, i::Integer) = i == 0 ? 1 : _decode(s, thisind(s, i))[2]
+prevind(s::AbstractString, i::Integer) = thisind(s, i - 1)
+nextind(s::AbstractString, i::Integer, n::Integer) = foldl((k, _) -> k > ncodeunits(s) ? k + 1 : nextind(s, k), 1:n; init=Int64(i))
+prevind(s::AbstractString, i::Integer, n::Integer) = foldl((k, _) -> k < 1 ? k - 1 : prevind(s, k), 1:n; init=Int64(i))
+
+struct EachStringIndex{S}
+    s::S
+end
+keys(s::AbstractString) = EachStringIndex(s)
+length(indices::EachStringIndex) = length(indices.s)
+eltype(::Type{<:EachStringIndex}) = Int
+last(indices::EachStringIndex) = lastindex(indices.s)
+iterate(indices::EachStringIndex, i::Int=1) = i <= ncodeunits(indices.s) ? (i, _decode(indices.s, i)[2]) : nothing
+
+@inline function getindex(s::AbstractString, i::Integer)
+    byte = codeunit(s, i)
+    return byte < 0x80 ? _ascii(byte) : _wide_character(s, Int64(i))
+end
+_wide_character(s, i::Int) = isvalid(s, i) ? _decode(s, i)[1] : throw(StringIndexError(s, i))
+
+# A part of a String is a copy, and a part of a SubString is another SubString.
+_like(s, part) = s isa String ? String(part) : part
+getindex(s::AbstractString, r::AbstractUnitRange) = _like(s, SubString(s, r))
+getindex(s::AbstractString, indices::AbstractVector) = join(s[i] for i in indices)
+getindex(s::AbstractString, ::Colon) = s
+get(s::AbstractString, i::Integer, default) = checkbounds(Bool, s, i) ? s[i] : default
+first(s::AbstractString, n::Integer) = s[1:min(end, nextind(s, 0, min(_count(n), ncodeunits(s))))]
+last(s::AbstractString, n::Integer) = s[max(1, prevind(s, ncodeunits(s) + 1, min(_count(n), ncodeunits(s)))):end]
+
+cmp(a::AbstractString, b::AbstractString) = _native(:text_compare, Int64, _span(a), _span(b))
+==(a::AbstractString, b::AbstractString) = a isa String && b isa String ? a === b : cmp(a, b) == 0
+isless(a::AbstractString, b::AbstractString) = cmp(a, b) < 0
+
+# New strings from old.
+
+reverse(s::AbstractString) = _native(:text_reverse, String, _span(s))
+uppercase(s::AbstractString) = _native(:text_change_case, String, _span(s), true)
+lowercase(s::AbstractString) = _native(:text_change_case, String, _span(s), false)
+uppercasefirst(s::AbstractString) = isempty(s) ? "" : titlecase(s[1]) * chop(s; head=1, tail=0)
+lowercasefirst(s::AbstractString) = isempty(s) ? "" : lowercase(s[1]) * chop(s; head=1, tail=0)
+filter(f, s::AbstractString) = join(Iterators.filter(f, s))
+map(f, s::AbstractString) = join(Generator(c -> _must_be_char(f(c)), s))
+_must_be_char(c) = c isa Char ? c : throw(ArgumentError("map(f, s::AbstractString) requires f to return a Char"))
+
+function titlecase(s::AbstractString; strict::Bool=true)
+    io = IOBuffer()
+    starts_word = true
+    for c in s
+        print(io, starts_word ? titlecase(c) : strict ? lowercase(c) : c)
+        starts_word = !isletter(c)
+    end
+    return String(take!(io))
+end
+
+function _padding(s, width, filler)
+    missing_width = width - textwidth(s)
+    missing_width <= 0 && return ""
+    count, extra = divrem(missing_width, textwidth(filler))
+    return extra == 0 ? repeat(filler, count) : repeat(filler, count) * first(string(filler), extra)
+end
+lpad(x, width::Integer, filler::Union{AbstractString,Char}=' ') = (s = string(x); _padding(s, width, filler) * s)
+rpad(x, width::Integer, filler::Union{AbstractString,Char}=' ') = (s = string(x); s * _padding(s, width, filler))
+
+join(items, delimiter="", last=_absent) = sprint(join, items, delimiter, last)
+function join(io::IO, items, delimiter="", last=_absent)
+    last isa _Absent || return _join_with_last(io, collect(items), delimiter, last)
+    is_first = true
+    for x in items
+        is_first ? print(io, x) : print(io, delimiter, x)
+        is_first = false
+    end
+end
+
+function _join_with_last(io, v, delimiter, last)
+    for i in eachindex(v)
+        print(io, i == 1 ? "" : i == length(v) ? last : delimiter, v[i])
+    end
+end
+
+# Parsing.
+
+function tryparse(::Type{T}, s::Union{AbstractString,Char}; base::Union{Integer,Nothing}=nothing) where {T<:_Machine}
+    x = _parse(T, _span(s), base)
+    return x isa Symbol ? nothing : x
+end
+
+function parse(::Type{T}, s::Union{AbstractString,Char}; base::Union{Integer,Nothing}=nothing) where {T<:_Machine}
+    x = _parse(T, _span(s), base)
+    x isa Symbol || return x
+    x === :overflow && throw(OverflowError("overflow parsing $(repr(s))"))
+    throw(ArgumentError("cannot parse $(repr(s)) as $T"))
+end
+
+# Gives the number, `:invalid` or `:overflow`.
+function _parse(::Type{T}, text, base) where {T}
+    s = strip(text)
+    if T <: _Float
+        x, valid = _native(:parse_float, Tuple{Float64,Bool}, s, T === Float32)
+        return valid ? T(x) : :invalid
+    elseif T === Bool
+        return s == "true" || s == "1" ? true : s == "false" || s == "0" ? false : :invalid
+    end
+    base === nothing || 2 <= base <= 62 || throw(ArgumentError("invalid base: $base"))
+    Result = Tuple{UInt64,Bool,Bool,Bool}
+    magnitude, negative, valid, fits = _native(:parse_integer, Result, s, Int64(something(base, 0)), T <: Signed)
+    valid || return :invalid
+    fits && magnitude <= _word(negative ? typemin(T) : typemax(T)) || return :overflow
+    return (negative ? -magnitude : magnitude) % T
+end

@@ -1,0 +1,173 @@
+// Making, comparing, hashing and searching text.
+//
+// Strings never move and the arguments stay rooted, so their bytes may be held across an
+// allocation.
+#include "vm/base/base.h"
+
+#include <string.h>
+
+// A piece is three slots: a span, or else a scalar in the second and its kind in the third.
+enum { PIECE_SLOTS = 3 };
+enum { SIGNED = -1, UNSIGNED = -2, CHARACTER = -3, DOUBLE = -4, SINGLE = -5 };
+
+typedef struct Piece {
+    VmText text;
+    char formatted[VM_LONGEST_NUMBER];
+} Piece;
+
+static size_t format(char *out, VmSlot value, int64_t kind)
+{
+    if (kind == CHARACTER)
+        return vm_write_character(out, (uint32_t)value.u);
+    if (kind == DOUBLE || kind == SINGLE)
+        return vm_write_float(out, value.f, kind == SINGLE, false);
+    bool negative = kind == SIGNED && value.i < 0;
+    return vm_write_decimal(out, negative ? -value.u : value.u, negative);
+}
+
+// Gives their total length.
+static size_t read_pieces(Piece *pieces, size_t count, const VmSlot *slots)
+{
+    size_t length = 0;
+    for (Piece *piece = pieces; piece < pieces + count; piece++, slots += PIECE_SLOTS) {
+        piece->text = slots[2].i >= 0 ? vm_span(slots)
+                                      : (VmText){piece->formatted,
+                                                 format(piece->formatted, slots[1], slots[2].i)};
+        length += piece->text.length;
+    }
+    return length;
+}
+
+static void write_pieces(char *out, const Piece *pieces, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        out = mempcpy(out, pieces[i].text.bytes, pieces[i].text.length);
+}
+
+// (count, pieces...)
+static bool concatenate(VmThread *thread, VmSlot *slots)
+{
+    size_t count = slots[0].u;
+    Piece pieces[count + 1];
+    VmString *result = vm_new_string(thread, NULL, read_pieces(pieces, count, slots + 1));
+    if (result)
+        write_pieces(result->bytes, pieces, count);
+    return vm_return(slots, result);
+}
+
+// (bytes, count, pieces...) -> how many bytes were added
+static bool append_text(VmThread *thread, VmSlot *slots)
+{
+    size_t count = slots[1].u;
+    Piece pieces[count + 1];
+    size_t added = read_pieces(pieces, count, slots + 2), length = vm_elements(slots[0].p).count;
+    VmBuffer *buffer = vm_reserve(thread, slots[0].p, (int64_t)(length + added));
+    if (!buffer)
+        return false;
+    if (added) {
+        write_pieces(buffer->data + length, pieces, count);
+        __atomic_store_n(&buffer->length, (int64_t)(length + added), __ATOMIC_RELAXED);
+    }
+    slots[0].u = added;
+    return true;
+}
+
+static bool text_of_bytes(VmThread *thread, VmSlot *slots)
+{
+    VmString *result = vm_new_string(thread, NULL, vm_elements(slots[0].p).count);
+    // The allocation was a safepoint, so the vector is read again.
+    VmElements bytes = vm_elements(slots[0].p);
+    if (result)
+        memcpy(result->bytes, bytes.data, MIN(bytes.count, (size_t)result->length));
+    return vm_return(slots, result);
+}
+
+// (text, count)
+static bool text_repeat(VmThread *thread, VmSlot *slots)
+{
+    VmText text = vm_span(slots);
+    size_t length;
+    if (__builtin_mul_overflow(text.length, slots[3].u, &length))
+        return vm_allocation_failed(thread);
+    VmString *result = vm_new_string(thread, NULL, length);
+    if (result && length)
+        memcpy(result->bytes, text.bytes, text.length);
+    for (size_t done = text.length; result && done < length; done *= 2)
+        memcpy(result->bytes + done, result->bytes, MIN(done, length - done));
+    return vm_return(slots, result);
+}
+
+int vm_compare_text(VmText a, VmText b)
+{
+    int order = memcmp(a.bytes, b.bytes, MIN(a.length, b.length));
+    return order ? (order > 0) - (order < 0) : (a.length > b.length) - (a.length < b.length);
+}
+
+static bool text_compare(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    slots[0].i = vm_compare_text(vm_span(slots), vm_span(slots + 3));
+    return true;
+}
+
+static uint64_t fold_product(uint64_t x)
+{
+    __uint128_t product = (__uint128_t)x * 0x9e3779b97f4a7c15;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+// (text, seed)
+static bool text_hash(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    VmText text = vm_span(slots);
+    uint64_t hash = fold_product(slots[3].u ^ text.length), word;
+    size_t i = 0;
+    for (; text.length - i >= sizeof word; i += sizeof word) {
+        memcpy(&word, text.bytes + i, sizeof word);
+        hash = fold_product(hash ^ word);
+    }
+    for (word = 0; i < text.length; i++)
+        word = word << 8 | (uint8_t)text.bytes[i];
+    slots[0].u = fold_product(hash ^ word);
+    return true;
+}
+
+// (text, piece, first index to try) -> the match's first index and the one after it, or (0, 0)
+static bool text_find(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    VmText text = vm_span(slots);
+    Piece wanted;
+    size_t length = read_pieces(&wanted, 1, slots + 3), skipped = slots[6].u - 1;
+    const char *match = skipped > text.length ? NULL
+                                              : memmem(text.bytes + skipped, text.length - skipped,
+                                                       wanted.text.bytes, length);
+    slots[0].i = match ? match - text.bytes + 1 : 0;
+    slots[1].u = match ? slots[0].u + length : 0;
+    return true;
+}
+
+// (text, wanted, last index that the match may cover) -> the match's first index, or 0
+static bool text_find_last(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    VmText text = vm_span(slots), wanted = vm_span(slots + 3);
+    int64_t start = (int64_t)MIN(slots[6].u, text.length) - (int64_t)wanted.length;
+    while (start >= 0 && memcmp(text.bytes + start, wanted.bytes, wanted.length) != 0)
+        start--;
+    slots[0].i = start < 0 ? 0 : start + 1;
+    return true;
+}
+
+const VmNative vm_text_natives[] = {
+    {"concatenate", concatenate},
+    {"append_text", append_text},
+    {"text_of_bytes", text_of_bytes},
+    {"text_repeat", text_repeat},
+    {"text_compare", text_compare},
+    {"text_hash", text_hash},
+    {"text_find", text_find},
+    {"text_find_last", text_find_last},
+    {NULL, NULL},
+};

@@ -1,0 +1,130 @@
+# Tuples, named tuples and pairs. Recursion over a shrinking tuple unrolls when it is specialised.
+
+length(t::Union{Tuple,NamedTuple}) = nfields(t)
+size(t::Tuple) = (nfields(t),)
+lastindex(t::Union{Tuple,NamedTuple,Pair}) = nfields(t)
+keys(t::Tuple) = OneTo(nfields(t))
+getindex(t::Union{Tuple,NamedTuple,Pair}, i::Integer) = getfield(t, Int64(i))
+getindex(t::Tuple, indices::AbstractVector) = ntuple(i -> t[indices[i]], length(indices))
+get(t::Tuple, i::Integer, default) = 1 <= i <= nfields(t) ? t[i] : default
+@inline function iterate(t::Union{Tuple,NamedTuple,Pair}, i::Int=1)
+    return i <= nfields(t) ? (getfield(t, i), i + 1) : nothing
+end
+
+function eltype(::Type{T}) where {T<:Union{Tuple,NamedTuple,Pair}}
+    return _is_concrete(T) ? _join_all(fieldtypes(T)...) : Any
+end
+eltype(::Type{Tuple{T,Vararg{T}}}) where {T} = T
+_join_all() = Union{}
+@inline _join_all(T, others...) = promote_typejoin(T, _join_all(others...))
+
+_drop_first(x, others...) = others
+tail(t::Tuple) = _drop_first(t...)
+@inline front(t::Tuple) = nfields(t) === 1 ? () : (t[1], front(tail(t))...)
+@inline reverse(t::Tuple) = t isa Tuple{} ? () : (reverse(tail(t))..., t[1])
+setindex(t::Tuple, x, i::Integer) = (t[i]; ntuple(k -> k == i ? x : t[k], nfields(t)))
+
+@inline function map(f, t::Tuple)
+    nfields(t) > 32 && return (map(f, collect(t))...,)
+    return t isa Tuple{} ? () : (f(t[1]), map(f, tail(t))...)
+end
+@inline function map(f, a::Tuple, b::Tuple)
+    (a isa Tuple{} || b isa Tuple{}) && return ()
+    return (f(a[1], b[1]), map(f, tail(a), tail(b))...)
+end
+map(f, a::Tuple, b::Tuple, c::Tuple) = map((x, yz) -> f(x, yz...), a, map(tuple, b, c))
+filter(f, t::Tuple) = (filter(f, collect(t))...,)
+sort(t::Tuple; options...) = (sort!(collect(t); options...)...,)
+cumsum(t::Tuple) = (cumsum(collect(t))...,)
+
+@inline ntuple(f, ::Val{n}) where {n} = ntuple(f, n)
+@inline function ntuple(f, n::Integer)
+    _is_constant(n) || return _long_tuple(f, n)
+    n == 0 && return ()
+    n == 1 && return (f(1),)
+    n == 2 && return (f(1), f(2))
+    n == 3 && return (f(1), f(2), f(3))
+    n == 4 && return (f(1), f(2), f(3), f(4))
+    T = _inferred(f, 1)
+    return _is_concrete(T) && n > 0 ? _long_tuple(f, n)::NTuple{Int64(n),T} : _long_tuple(f, n)
+end
+
+function _long_tuple(f, n)
+    n >= 0 || throw(ArgumentError("tuple length should be ≥ 0, got $n"))
+    return (Any[f(i) for i in 1:Int64(n)]...,)
+end
+
+function (::Type{T})(items) where {T<:Tuple}
+    all = items isa Union{Tuple,NamedTuple} ? (items...,) : (collect(items)...,)
+    return convert(T, _is_concrete(T) && nfields(all) > fieldcount(T) ? all[1:fieldcount(T)] : all)
+end
+
+@inline function _all_pairs(f, a::Tuple, b::Tuple)
+    nfields(a) === nfields(b) || return false
+    nfields(a) > 32 && return all(i -> f(a[i], b[i]), 1:nfields(a))
+    return a isa Tuple{} || (f(a[1], b[1]) && _all_pairs(f, tail(a), tail(b)))
+end
+
+# Lexicographic order, in which `same` says that a position does not decide.
+@inline function _precedes(less, same, a::Tuple, b::Tuple)
+    b isa Tuple{} && return false
+    a isa Tuple{} && return true
+    return same(a[1], b[1]) ? _precedes(less, same, tail(a), tail(b)) : less(a[1], b[1])
+end
+
+==(a::Tuple, b::Tuple) = _all_pairs(==, a, b)
+isequal(a::Tuple, b::Tuple) = _all_pairs(isequal, a, b)
+isless(a::Tuple, b::Tuple) = _precedes(isless, isequal, a, b)
+<(a::Tuple, b::Tuple) = _precedes(<, ==, a, b)
+
+# Named tuples.
+
+keys(t::NamedTuple) = _field_names(typeof(t))
+values(t::NamedTuple) = (t...,)
+pairs(t::NamedTuple) = Pairs(t, keys(t))
+@inline getindex(t::NamedTuple, name::Symbol) = getfield(t, name)
+@inline haskey(t::NamedTuple, name::Union{Symbol,Integer}) = isdefined(t, name)
+@inline get(t::NamedTuple, name::Union{Symbol,Integer}, default) = haskey(t, name) ? t[name] : default
+get(f::Callable, t::NamedTuple, name::Symbol) = haskey(t, name) ? t[name] : f()
+map(f, t::NamedTuple) = _named(keys(t), map(f, values(t)))
+map(f, a::NamedTuple, b::NamedTuple) = _named(keys(a), map(f, values(a), values(b)))
+==(a::NamedTuple, b::NamedTuple) = keys(a) === keys(b) && values(a) == values(b)
+isequal(a::NamedTuple, b::NamedTuple) = keys(a) === keys(b) && isequal(values(a), values(b))
+isless(a::NamedTuple, b::NamedTuple) = isless(values(a), values(b))
+<(a::NamedTuple, b::NamedTuple) = values(a) < values(b)
+
+@inline _named(names::Tuple, values::Tuple) = _named_tuple(Tuple{names...}, values...)
+
+merge(a::NamedTuple) = a
+merge(a::NamedTuple, b::NamedTuple) = _merge(a, b)
+merge(a::NamedTuple, b::Pairs) = merge(a, b.data)
+merge(a::NamedTuple, b, c, others...) = merge(merge(a, b), c, others...)
+function merge(a::NamedTuple, items)
+    for (name, value) in items
+        a = _merge(a, _named((name::Symbol,), (value,)))
+    end
+    return a
+end
+
+NamedTuple() = _named_tuple(Tuple{})
+NamedTuple(items) = merge(NamedTuple(), items)
+function NamedTuple{names}(items) where {names}
+    return _named(names, items isa NamedTuple ? map(name -> items[name], names) : Tuple(items))
+end
+function NamedTuple{names,T}(items) where {names,T}
+    return _new(NamedTuple{names,T}, convert(T, values(NamedTuple{names}(items)))...)
+end
+
+# Pairs.
+
+struct Pair{A,B}
+    first::A
+    second::B
+end
+const (=>) = Pair
+
+length(::Pair) = 2
+reverse(p::Pair) = Pair(p.second, p.first)
+==(a::Pair, b::Pair) = a.first == b.first && a.second == b.second
+isequal(a::Pair, b::Pair) = isequal(a.first, b.first) && isequal(a.second, b.second)
+isless(a::Pair, b::Pair) = isless((a.first, a.second), (b.first, b.second))

@@ -1,0 +1,177 @@
+// UTF-8, and what Unicode says of a character.
+//
+// Any bytes are a string. A character is a lead byte and as many of the continuation bytes that it
+// announces as are there, or else one byte alone.
+#include "vm/base/base.h"
+
+#include <string.h>
+#include <utf8proc.h>
+
+enum { LAST_CODE = 0x10ffff, CATEGORY_TOO_HIGH = 30, CATEGORY_MALFORMED = 31 };
+
+static size_t announced_length(uint8_t lead)
+{
+    return lead < 0xc0 || lead >= 0xf8 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+}
+
+size_t vm_read_character(const char *bytes, size_t available, uint32_t *character)
+{
+    size_t wanted = announced_length((uint8_t)bytes[0]), length = 1;
+    *character = (uint32_t)(uint8_t)bytes[0] << 24;
+    for (; length < wanted && length < available && (bytes[length] & 0xc0) == 0x80; length++)
+        *character |= (uint32_t)(uint8_t)bytes[length] << (24 - 8 * length);
+    return length;
+}
+
+size_t vm_write_character(char *out, uint32_t character)
+{
+    size_t length = 0;
+    do
+        out[length++] = (char)(character >> 24);
+    while (character <<= 8);
+    return length;
+}
+
+static uint32_t character_of(uint32_t code)
+{
+    if (code < 0x80)
+        return code << 24;
+    int length = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    uint32_t character = 0;
+    for (int i = 1; i < length; i++, code >>= 6)
+        character = character >> 8 | (0x80 | (code & 0x3f)) << 24;
+    return character >> 8 | (0xff00U >> length | code) << 24;
+}
+
+// Gives -1 unless the character is the one shortest encoding of a code.
+static int32_t code_of(uint32_t character)
+{
+    size_t length = announced_length((uint8_t)(character >> 24));
+    uint32_t code = character >> 24 & (length == 1 ? 0x7f : 0x7f >> length);
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | (character >> (24 - 8 * i) & 0x3f);
+    return character_of(code) == character ? (int32_t)code : -1;
+}
+
+static uint32_t with_case(uint32_t character, bool upper)
+{
+    uint32_t lead = character >> 24;
+    if (lead < 0x80)
+        return lead - (upper ? 'a' : 'A') < 26 ? character ^ 0x20000000 : character;
+    int32_t code = code_of(character);
+    if (code < 0)
+        return character;
+    return character_of((uint32_t)(upper ? utf8proc_toupper(code) : utf8proc_tolower(code)));
+}
+
+// Defines a native whose integer result is `expression` of the Char in slot 0 and its `code`.
+#define PROPERTY(name, expression)                    \
+    static bool name(VmThread *thread, VmSlot *slots) \
+    {                                                 \
+        (void)thread;                                 \
+        int32_t code = code_of((uint32_t)slots[0].u); \
+        slots[0].i = (expression);                    \
+        return true;                                  \
+    }
+
+PROPERTY(char_code, code)
+PROPERTY(char_width, code < 0 ? 1 : utf8proc_charwidth(code))
+PROPERTY(char_has_case, code >= 0 && (slots[1].i ? utf8proc_isupper(code) : utf8proc_islower(code)))
+PROPERTY(char_category, code<0 ? CATEGORY_MALFORMED : code> LAST_CODE
+                            ? CATEGORY_TOO_HIGH
+                            : (int)utf8proc_category(code))
+
+static bool char_of_code(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    slots[0].u = character_of((uint32_t)slots[0].u);
+    return true;
+}
+
+static bool char_change_case(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    slots[0].u = with_case((uint32_t)slots[0].u, slots[1].i);
+    return true;
+}
+
+// With `out` NULL this only measures, since the other case may take more or fewer bytes.
+static size_t write_with_case(char *out, VmText text, bool upper)
+{
+    size_t length = 0;
+    char scratch[4];
+    for (size_t i = 0; i < text.length;) {
+        uint32_t character;
+        i += vm_read_character(text.bytes + i, text.length - i, &character);
+        length += vm_write_character(out ? out + length : scratch, with_case(character, upper));
+    }
+    return length;
+}
+
+// (text, upper)
+static bool text_change_case(VmThread *thread, VmSlot *slots)
+{
+    VmText text = vm_span(slots);
+    VmString *result = vm_new_string(thread, NULL, write_with_case(NULL, text, slots[3].i));
+    if (result)
+        write_with_case(result->bytes, text, slots[3].i);
+    return vm_return(slots, result);
+}
+
+// (text, index) -> (character, next index)
+static bool text_decode(VmThread *thread, VmSlot *slots)
+{
+    VmText text = vm_span(slots);
+    size_t offset = slots[3].u - 1;
+    if (offset >= text.length)
+        return vm_raise_bounds(thread, slots[0].p, slots[3].i);
+    uint32_t character;
+    slots[1].u =
+        offset + 1 + vm_read_character(text.bytes + offset, text.length - offset, &character);
+    slots[0].u = character;
+    return true;
+}
+
+static bool text_length(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    VmText text = vm_span(slots);
+    size_t count = 0;
+    for (size_t i = 0; i < text.length;) {
+        uint64_t word = ~0ULL;
+        if (text.length - i >= sizeof word)
+            memcpy(&word, text.bytes + i, sizeof word);
+        bool all_ascii = !(word & 0x8080808080808080);
+        i += all_ascii ? sizeof word
+                       : vm_read_character(text.bytes + i, text.length - i, &(uint32_t){0});
+        count += all_ascii ? sizeof word : 1;
+    }
+    slots[0].u = count;
+    return true;
+}
+
+static bool text_reverse(VmThread *thread, VmSlot *slots)
+{
+    VmText text = vm_span(slots);
+    VmString *result = vm_new_string(thread, NULL, text.length);
+    for (size_t i = 0; result && i < text.length;) {
+        uint32_t character;
+        i += vm_read_character(text.bytes + i, text.length - i, &character);
+        vm_write_character(result->bytes + text.length - i, character);
+    }
+    return vm_return(slots, result);
+}
+
+const VmNative vm_unicode_natives[] = {
+    {"char_code", char_code},
+    {"char_of_code", char_of_code},
+    {"char_width", char_width},
+    {"char_has_case", char_has_case},
+    {"char_category", char_category},
+    {"char_change_case", char_change_case},
+    {"text_change_case", text_change_case},
+    {"text_decode", text_decode},
+    {"text_length", text_length},
+    {"text_reverse", text_reverse},
+    {NULL, NULL},
+};
