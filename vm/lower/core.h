@@ -5,8 +5,9 @@
 // node may appear in it more than once.
 #pragma once
 
+#include "vm/syntax/literal.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 
 typedef enum CoreKind {
     CORE_LITERAL,
@@ -29,27 +30,6 @@ typedef enum CoreKind {
     CORE_CLOSURE,    // An instance of `closure`. Children: its static parameters, then its captures.
     CORE_DEFINE,     // Carries out `definition`. Only in top-level code.
 } CoreKind;
-
-typedef enum CoreLiteralKind {
-    CORE_NOTHING,
-    CORE_BOOL,
-    CORE_INT64,
-    CORE_UINT8,
-    CORE_UINT16,
-    CORE_UINT32,
-    CORE_UINT64,
-    CORE_FLOAT32,
-    CORE_FLOAT64,
-    CORE_CHAR, // As Julia stores it: the UTF-8 bytes, from the top of 32 bits down.
-    CORE_STRING,
-    CORE_SYMBOL,
-} CoreLiteralKind;
-
-typedef struct CoreLiteral {
-    CoreLiteralKind kind;
-    uint64_t bits;    // A scalar's bits (a Float32's in the low half), or the length of `text`.
-    const char *text; // Interned for a symbol.
-} CoreLiteral;
 
 typedef struct Core {
     CoreKind kind;

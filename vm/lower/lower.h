@@ -41,3 +41,6 @@ typedef struct VmLowered {
 // A library statement gives lambdas that the runtime folds and never runs: each body is a
 // CORE_DEFINE, a CORE_BLOCK of them, or a call of `_define_constant`.
 VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source);
+
+// Gives a file's text, which the caller frees; or NULL, with the reason in errno.
+char *vm_read_source(const char *path, size_t *length);

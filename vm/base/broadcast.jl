@@ -1,0 +1,113 @@
+# Broadcasting in one dimension.
+#
+# Lowering turns nested dots into a tree of `_Broadcasted`, which one loop then evaluates. A leaf is
+# a vector, a tuple or a `_Scalar`, and one of length 1 stretches to the length of the others.
+
+struct _Broadcasted{F,A}
+    f::F
+    arguments::A
+end
+
+struct _Scalar{T}
+    value::T
+end
+
+struct _WithKeywords{F,K} <: Function
+    f::F
+    keywords::K
+end
+(call::_WithKeywords)(arguments...) = _with_keywords(call.keywords, call.f, arguments...)
+
+# These stand for `.&&` and `.||`, whose second operand is evaluated only where it is needed.
+function _both end
+function _either end
+
+const _Atomlike = Union{Number,AbstractChar,AbstractString,Symbol,Nothing,Function,Type,Ptr,Pair,Enum,Val,IO,UndefInitializer}
+
+@inline function broadcastable(x)
+    x isa Union{AbstractVector,Tuple,Ref,_Broadcasted} && !(x isa Ptr) && return x
+    x isa _Atomlike && return _new(_Scalar{_callee_type(x)}, x)
+    x isa Union{AbstractDict,NamedTuple} && throw(ArgumentError("broadcasting over dictionaries and `NamedTuple`s is reserved"))
+    return collect(x)
+end
+
+_leaves() = ()
+@inline function _leaves(x, others...)
+    leaf = broadcastable(x)
+    return (leaf isa Ref ? _Scalar(leaf[]) : leaf, _leaves(others...)...)
+end
+
+@inline function _broadcasted(f, arguments...)
+    leaves = _leaves(arguments...)
+    return _new(_Broadcasted{_callee_type(f),typeof(leaves)}, f, leaves)
+end
+
+# Shifting or scaling a range gives a range.
+_broadcasted(::typeof(+), r::AbstractRange{<:Real}, x::Real) = _shifted(r, x)
+_broadcasted(::typeof(+), x::Real, r::AbstractRange{<:Real}) = _shifted(r, x)
+_broadcasted(::typeof(-), r::AbstractRange{<:Real}, x::Real) = _shifted(r, -x)
+_broadcasted(::typeof(-), x::Real, r::AbstractRange{<:Real}) = _shifted(-r, x)
+_broadcasted(::typeof(-), r::AbstractRange{<:Real}) = -r
+_broadcasted(::typeof(*), r::AbstractRange{<:Real}, x::Real) = r * x
+_broadcasted(::typeof(*), x::Real, r::AbstractRange{<:Real}) = r * x
+_broadcasted(::typeof(/), r::AbstractRange{<:Real}, x::Real) = r / x
+_broadcasted(::typeof(+), a::OrdinalRange{<:Real}, b::OrdinalRange{<:Real}) = a + b
+
+function _shifted(r, x)
+    r isa AbstractUnitRange && x isa Integer && return first(r)+x:last(r)+x
+    return _range_from(first(r) + x, step(r), length(r))
+end
+
+_holds(::Type) = false
+@inline function _holds(::Type{T}, x, others...) where {T}
+    return (x isa _Broadcasted ? _holds(T, x.arguments...) : x isa T) || _holds(T, others...)
+end
+
+_common_length(n::Int) = n
+@inline function _common_length(n::Int, x, others...)
+    own = x isa _Broadcasted ? _common_length(1, x.arguments...) : x isa _Scalar ? 1 : length(x)
+    own == n || own == 1 || n == 1 || _throw_lengths(n, own)
+    return _common_length(own == 1 ? n : own, others...)
+end
+@noinline _throw_lengths(a, b) = throw(DimensionMismatch("lengths $a and $b cannot be broadcast together"))
+
+@inline function _broadcast_at(x, i::Int)
+    x isa _Scalar && return x.value
+    x isa _Broadcasted || return x[length(x) == 1 ? 1 : i]
+    x.f === _both && return _broadcast_at(x.arguments[1], i) && _broadcast_at(x.arguments[2], i)
+    x.f === _either && return _broadcast_at(x.arguments[1], i) || _broadcast_at(x.arguments[2], i)
+    return x.f(_each_at(i, x.arguments...)...)
+end
+_each_at(i) = ()
+@inline _each_at(i, x, others...) = (_broadcast_at(x, i), _each_at(i, others...)...)
+
+function _materialize(tree)
+    tree isa _Broadcasted || return tree
+    _holds(Union{AbstractVector,Tuple}, tree) || return _broadcast_at(tree, 1)
+    n = _common_length(1, tree)
+    _holds(AbstractVector, tree) || return ntuple(i -> _broadcast_at(tree, i), n)
+    result = [_broadcast_at(tree, i) for i in 1:n]
+    return result isa Vector{Bool} ? BitVector(result) : result
+end
+
+function _materialize!(source, destination::AbstractVector)
+    tree = _broadcasted(identity, source)
+    n = length(destination)
+    _common_length(n, tree) == n || _throw_lengths(n, _common_length(1, tree))
+    for i in 1:n
+        destination[i] = _broadcast_at(tree, i)
+    end
+    return destination
+end
+
+# `a[i] .= x` writes into the element, and `a[indices] .= x` into that part of `a`.
+function _materialize_at!(source, collection, indices...)
+    part = _materialize!(source, collection[indices...])
+    if collection isa AbstractVector && indices isa Tuple{Union{AbstractVector,Colon}}
+        collection[indices...] = part
+    end
+    return part
+end
+
+broadcast(f, arguments...) = _materialize(_broadcasted(f, arguments...))
+broadcast!(f, destination, arguments...) = _materialize!(_broadcasted(f, arguments...), destination)

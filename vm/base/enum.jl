@@ -1,0 +1,43 @@
+# Enumerations. `@enum` numbers the members, and passes the lists of them to this template.
+
+abstract type Enum{T<:Integer} end
+
+macro _enum(T, Value, names, values, constants)
+    struct T <: Enum{Value}
+        value::Value
+        T(x::Integer) = new(_checked_member(T, x))
+    end
+    Base._member_names(::Type{T}) = names
+    Base._member_values(::Type{T}) = values
+    _check_members(T)
+    constants
+    nothing
+end
+
+function _member_names end
+function _member_values end
+
+function _check_members(::Type{T}) where {T}
+    values = _member_values(T)
+    allunique(values) || throw(ArgumentError("two members of the enum $T have the same value"))
+    return nothing
+end
+
+function _checked_member(::Type{T}, x::Integer) where {T}
+    return x in _member_values(T) ? x : throw(ArgumentError("invalid value for Enum $T: $x"))
+end
+
+function _member_name(x::Enum)
+    i = findfirst(==(getfield(x, 1)), _member_values(typeof(x)))
+    return i === nothing ? Symbol("<invalid #", getfield(x, 1), ">") : _member_names(typeof(x))[i]
+end
+
+(::Type{T})(x::Enum) where {T<:Integer} = T === Integer ? getfield(x, 1) : T(getfield(x, 1))
+Symbol(x::Enum) = _member_name(x)
+instances(::Type{T}) where {T<:Enum} = ([_new(T, value) for value in _member_values(T)]...,)
+typemin(::Type{T}) where {T<:Enum} = _new(T, minimum(_member_values(T)))
+typemax(::Type{T}) where {T<:Enum} = _new(T, maximum(_member_values(T)))
+isless(a::T, b::T) where {T<:Enum} = isless(getfield(a, 1), getfield(b, 1))
+print(io::IO, x::Enum) = print(io, _member_name(x))
+show(io::IO, x::Enum) = print(io, _member_name(x))
+_display(io, x::Enum) = print(io, _member_name(x), "::", typeof(x), " = ", repr(getfield(x, 1)))

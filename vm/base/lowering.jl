@@ -1,0 +1,75 @@
+# What lowered code calls, where the source names no function.
+
+_unbox(box, name::Symbol) = isdefined(box, 1) ? getfield(box, 1) : throw(UndefVarError(name))
+
+function _warn_of_soft_scope(place::String, name::Symbol)
+    println(stderr, place, ": warning: `", name, "` is assigned in a top-level loop or `try`, so it is a new local variable.\n",
+        "Write `global ", name, "` to assign the global, or `local ", name, "` to silence this.")
+end
+
+# Literal powers.
+
+_square(x) = x isa _Arithmetic ? x * x : x^identity(2)
+_cube(x) = x isa _Arithmetic ? x * x * x : x^identity(3)
+@inline function _negative_power(x, exponent::Int64)
+    x isa _Arithmetic && exponent === -1 && return inv(x)
+    x isa _Arithmetic && exponent === -2 && return _square(inv(x))
+    return x isa AbstractFloat ? x^exponent : x isa Integer ? float(x)^exponent : inv(x)^-exponent
+end
+
+# Destructuring. Each gives a value whose first fields are the elements at `positions`.
+
+@inline function _unpack(x, positions::Tuple)
+    x isa Union{Tuple,NamedTuple,Pair} && return x
+    return x isa Vector ? _elements_at(x, positions...) : _iterated(x, false, (), positions...)
+end
+
+@inline function _unpack_with_rest(x, positions::Tuple)
+    x isa Tuple && return (_elements_at(x, positions...)..., _after(x, positions...))
+    x isa AbstractVector && return (_elements_at(x, positions...)..., x[nfields(positions)+1:end])
+    return _iterated(x, true, (), positions...)
+end
+
+_elements_at(x) = ()
+@inline _elements_at(x, position, others...) = (x[position], _elements_at(x, others...)...)
+_after(t) = t
+@inline _after(t, position, others...) = _after(tail(t), others...)
+
+@inline _iterated(x, with_rest, state) = with_rest ? (_remainder(x, state...),) : ()
+@inline function _iterated(x, with_rest, state, position, others...)
+    next = iterate(x, state...)
+    next === nothing && throw(BoundsError(x, position))
+    return (next[1], _iterated(x, with_rest, (next[2],), others...)...)
+end
+
+_remainder(s::AbstractString, start=1) = SubString(s, start)
+function _remainder(x, state...)
+    found = Any[]
+    next = iterate(x, state...)
+    while next !== nothing
+        push!(found, next[1])
+        next = iterate(x, next[2])
+    end
+    return _narrowed(_element_type(x), found)
+end
+
+# Keywords.
+
+_keywords(items) = merge(NamedTuple(), items)
+
+_reject_keywords(others, name::Symbol) = nfields(others) === 0 ? nothing : _throw_unsupported(others, name)
+@noinline _throw_unsupported(others, name) = throw(MethodError(_UnsupportedKeywords(name), others))
+
+struct _UnsupportedKeywords
+    function_name::Symbol
+end
+function showerror(io::IO, e::MethodError)
+    e.f isa _UnsupportedKeywords || return _describe(io, e)
+    print(io, "MethodError: `", e.f.function_name, "` got unsupported keyword argument")
+    print(io, length(e.args) == 1 ? " \"" : "s \"", join(keys(e.args), "\", \""), '"')
+end
+
+# Constructors.
+
+@inline _new_converted(::Type{T}, values...) where {T} = _new(T, _convert_fields(T, 1, values...)...)
+_typed_vcat(::Type{T}, parts...) where {T} = collect(T, Iterators.flatten(map(x -> x isa AbstractVector ? x : (x,), parts)))

@@ -1,0 +1,229 @@
+// Assignment in all its forms, and declarations.
+//
+// The value of an assignment is its right side, before any conversion. The right side is evaluated
+// before the indices on the left.
+#include "vm/lower/lowering.h"
+
+static Core *declare(Lowering *l, const char *builtin, const char *name, Core *value)
+{
+    if (l->function->outer)
+        return FAIL(l, l->at, "a constant or a global's type cannot be declared in a function");
+    l->function->lambda->has_definitions = true;
+    return CALL(l, builtin, vm_core_symbol(l, name), value);
+}
+
+static Core *assign_name(Lowering *l, const Syntax *name, Core *value, bool constant)
+{
+    if (!name->name[strspn(name->name, "_")])
+        return value;
+    Variable *variable = vm_find_local(l, name);
+    if (constant && variable)
+        return FAIL(l, name, "the local variable `%s` cannot be `const`", name->name);
+    if (variable && !variable->type)
+        return vm_write_variable(l, variable, value);
+    if (!variable && !constant) {
+        Core *assignment = CORE(l, CORE_SET_GLOBAL, value);
+        assignment->name = name->name;
+        return assignment;
+    }
+    if (constant && !l->source->interactive)
+        return declare(l, "_define_constant", name->name, value);
+
+    CoreList steps = {0};
+    value = vm_temporary(l, &steps, value);
+    PUSH(l, steps,
+         constant ? declare(l, "_define_constant", name->name, value)
+                  : vm_write_variable(
+                        l, variable,
+                        CALL(l, "_convert", vm_lower_expression(l, variable->type), value)));
+    return vm_core_sequence(l, steps, value);
+}
+
+// A local's type was noted when its scope was scanned.
+static Core *assign_typed(Lowering *l, Syntax *declaration, Core *value, bool constant)
+{
+    Syntax *name = declaration->children[0], *type = declaration->children[1];
+    if (name->kind != SYNTAX_NAME || constant)
+        return vm_assign(l, name, CALL(l, "_convert", vm_lower_expression(l, type), value),
+                         constant);
+    if (vm_find_local(l, name))
+        return assign_name(l, name, value, false);
+    Core *typed = declare(l, "_declare_global", name->name, vm_lower_expression(l, type));
+    return CORE(l, CORE_BLOCK, typed, assign_name(l, name, value, false));
+}
+
+static void assign_properties(Lowering *l, CoreList *steps, const Syntax *names, Core *value,
+                              bool constant)
+{
+    for (int i = 0; i < names->count; i++) {
+        Syntax *target = names->children[i];
+        Syntax *name = target->kind == SYNTAX_DECLARE ? target->children[0] : target;
+        if (name->kind != SYNTAX_NAME) {
+            vm_syntax_fail(&l->syntax, target, "syntax error: expected a property's name");
+            return;
+        }
+        Core *property = CALL(l, "getproperty", value, vm_core_symbol(l, name->name));
+        PUSH(l, *steps, vm_assign(l, target, property, constant));
+    }
+}
+
+// The library turns any iterable into something whose fields are its first elements. It is told
+// how many by a tuple of their positions, which has their number in its type.
+static void assign_elements(Lowering *l, CoreList *steps, const Syntax *targets, Core *value,
+                            bool constant)
+{
+    bool has_rest = targets->count && vm_syntax_last(targets)->kind == SYNTAX_SPLAT;
+    CoreList positions = {0};
+    for (int i = 0; i < targets->count - has_rest; i++)
+        PUSH(l, positions, vm_core_integer(l, i + 1));
+    Core *fields = vm_temporary(l, steps,
+                                CALL(l, has_rest ? "_unpack_with_rest" : "_unpack", value,
+                                     vm_core_call(l, "tuple", positions)));
+    for (int i = 0; i < targets->count; i++) {
+        Syntax *target = targets->children[i];
+        if (has_rest && i == targets->count - 1)
+            target = target->children[0];
+        Core *element = CALL(l, "getfield", fields, vm_core_integer(l, i + 1));
+        PUSH(l, *steps, vm_assign(l, target, element, constant));
+    }
+}
+
+Core *vm_assign(Lowering *l, Syntax *target, Core *value, bool constant)
+{
+    CoreList steps = {0};
+    switch (target->kind) {
+    case SYNTAX_NAME:
+        return assign_name(l, target, value, constant);
+    case SYNTAX_DECLARE:
+        return assign_typed(l, target, value, constant);
+    case SYNTAX_TUPLE:
+        value = vm_temporary(l, &steps, value);
+        if (target->count == 1 && vm_syntax_parameters(target))
+            assign_properties(l, &steps, target->children[0], value, constant);
+        else
+            assign_elements(l, &steps, target, value, constant);
+        break;
+    case SYNTAX_FIELD: {
+        const char *qualified = vm_qualified_name(l, target);
+        if (qualified && constant && l->source->in_library)
+            return declare(l, "_define_constant", qualified, value);
+        if (qualified || constant)
+            return FAIL(l, target, "`%s` cannot be assigned in this way", target->name);
+        value = vm_hold(l, &steps, value);
+        PUSH(l, steps,
+             CALL(l, "setproperty!", vm_lower_expression(l, target->children[0]),
+                  vm_core_symbol(l, target->name), value));
+        break;
+    }
+    case SYNTAX_INDEX: {
+        value = vm_hold(l, &steps, value);
+        CoreList arguments = vm_lower_arguments(l, vm_resolve_index(l, &steps, target, false), 0);
+        PUSH(l, arguments, value);
+        memmove(arguments.items + 2, arguments.items + 1, (arguments.count - 2) * sizeof value);
+        arguments.items[1] = value;
+        PUSH(l, steps, vm_core_call(l, "setindex!", arguments));
+        break;
+    }
+    case SYNTAX_SPLAT:
+        return vm_refuse(l, target, "`...` anywhere but last in an assignment",
+                         "take the other elements by their indices");
+    default:
+        return FAIL(l, target, "syntax error: this cannot be assigned to");
+    }
+    return vm_core_sequence(l, steps, value);
+}
+
+static bool is_plain_tuple(const Syntax *syntax)
+{
+    for (int i = 0; i < syntax->count; i++) {
+        SyntaxKind kind = syntax->children[i]->kind;
+        if (kind == SYNTAX_SPLAT || kind == SYNTAX_PARAMETERS || kind == SYNTAX_KEYWORD)
+            return false;
+    }
+    return syntax->kind == SYNTAX_TUPLE;
+}
+
+// Gives the same field or index, with its parts evaluated now.
+static Syntax *hold_target(Lowering *l, CoreList *steps, Syntax *target)
+{
+    if (target->kind == SYNTAX_INDEX)
+        return vm_resolve_index(l, steps, target, true);
+    if (target->kind != SYNTAX_FIELD)
+        return target;
+    Syntax *field = vm_syntax_childless_copy(&l->syntax, target);
+    vm_syntax_add(&l->syntax, field, vm_hold_syntax(l, steps, target->children[0]));
+    return field;
+}
+
+Core *vm_lower_assignment(Lowering *l, Syntax *assignment, bool constant)
+{
+    Syntax *target = assignment->children[0], *source = assignment->children[1];
+    CoreList steps = {0}, values = {0};
+    if (target->kind == SYNTAX_CURLY) {
+        Core *alias = vm_lower_where(l, target->children + 1, target->count - 1, source);
+        return vm_assign(l, target->children[0], alias, constant || vm_at_top_level(l));
+    }
+    if (is_plain_tuple(target) && is_plain_tuple(source) && target->count == source->count) {
+        for (int i = 0; i < source->count; i++)
+            PUSH(l, values, vm_temporary(l, &steps, vm_lower_expression(l, source->children[i])));
+        for (int i = 0; i < target->count; i++)
+            PUSH(l, steps, vm_assign(l, target->children[i], values.items[i], constant));
+        return vm_core_sequence(l, steps, vm_core_call(l, "tuple", values));
+    }
+    // What is indexed, unlike its indices, is evaluated before the right side.
+    if ((target->kind == SYNTAX_INDEX || target->kind == SYNTAX_FIELD) && !constant &&
+        target->children[0]->kind != SYNTAX_NAME) {
+        target = vm_syntax_make(&l->syntax, target->kind, target, target->count, target->children);
+        target->name = assignment->children[0]->name;
+        target->children[0] = vm_hold_syntax(l, &steps, target->children[0]);
+    }
+    Core *value = vm_lower_expression(l, source);
+    return vm_core_sequence(l, steps, vm_assign(l, target, value, constant));
+}
+
+Core *vm_lower_update(Lowering *l, Syntax *update)
+{
+    bool dotted = update->flags & SYNTAX_DOTTED;
+    CoreList steps = {0};
+    Syntax *target = update->children[0], *value = update->children[1];
+    target = dotted && target->kind != SYNTAX_INDEX ? vm_hold_syntax(l, &steps, target)
+                                                    : hold_target(l, &steps, target);
+    if (update->name) {
+        Syntax *operation = vm_syntax_name(&l->syntax, update, update->name);
+        operation->context = update->context;
+        value = SYNTAX(l, dotted ? SYNTAX_BROADCAST : SYNTAX_CALL, operation, target, value);
+    }
+    if (!dotted)
+        return vm_core_sequence(
+            l, steps, vm_lower_assignment(l, SYNTAX(l, SYNTAX_ASSIGN, target, value), false));
+
+    bool indexed = target->kind == SYNTAX_INDEX;
+    Syntax *call = SYNTAX_CALL_OF(l, indexed ? "_materialize_at!" : "_materialize!",
+                                  vm_lazy_broadcast(l, value));
+    for (int i = 0; i < (indexed ? target->count : 1); i++)
+        vm_syntax_add(&l->syntax, call, indexed ? target->children[i] : target);
+    return vm_core_sequence(l, steps, vm_lower_expression(l, call));
+}
+
+// Which names are local or global was settled when the scope was scanned.
+Core *vm_lower_declaration(Lowering *l, Syntax *declaration)
+{
+    Syntax *subject = declaration->children[0];
+    if (declaration->kind == SYNTAX_CONST) {
+        subject = subject->kind == SYNTAX_GLOBAL ? subject->children[0] : subject;
+        if (subject->kind != SYNTAX_ASSIGN)
+            return FAIL(l, declaration, "syntax error: `const` needs an assignment");
+        return vm_lower_assignment(l, subject, true);
+    }
+    if (subject->kind == SYNTAX_DECLARE && subject->children[0]->kind == SYNTAX_NAME &&
+        declaration->kind == SYNTAX_GLOBAL)
+        return declare(l, "_declare_global", subject->children[0]->name,
+                       vm_lower_expression(l, subject->children[1]));
+    if (subject->kind == SYNTAX_NAME || subject->kind == SYNTAX_TUPLE ||
+        subject->kind == SYNTAX_DECLARE)
+        return vm_core_nothing(l);
+    if (subject->kind != SYNTAX_ASSIGN && subject->kind != SYNTAX_UPDATE &&
+        subject->kind != SYNTAX_FUNCTION && subject->kind != SYNTAX_CONST)
+        return FAIL(l, subject, "syntax error: expected a name or an assignment");
+    return vm_lower_expression(l, subject);
+}

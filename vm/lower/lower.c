@@ -1,0 +1,181 @@
+// From a source to its top-level statements, and from each of those to a lambda.
+//
+// The whole source, with the files that it includes, is lowered before any of it runs. So a
+// refusal comes before the program starts.
+#include "vm/lower/lowering.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEEPEST_INCLUDE = 64 };
+
+typedef struct Statement {
+    Syntax *syntax;
+    const VmSource *source;
+} Statement;
+
+typedef VM_LIST(Statement) Statements;
+
+static void gather_source(Lowering *l, Statements *statements, const VmSource *source, int depth);
+
+char *vm_read_source(const char *path, size_t *length)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return NULL;
+    char *text = NULL;
+    size_t capacity = 0;
+    // It stops just past the limit, which is enough for the parser to refuse an endless file.
+    for (*length = 0; *length == capacity && *length <= VM_SYNTAX_LARGEST_SOURCE;) {
+        char *larger = realloc(text, capacity = capacity ? 2 * capacity : 16384);
+        if (!larger)
+            break;
+        text = larger;
+        *length += fread(text + *length, 1, capacity - *length, file);
+    }
+    int error = errno;
+    if (!feof(file) && *length <= VM_SYNTAX_LARGEST_SOURCE) {
+        free(text);
+        text = NULL;
+    }
+    fclose(file);
+    errno = error;
+    return text;
+}
+
+// Gives the path that strings and `joinpath` spell, or NULL if it depends on anything else.
+static const char *constant_path(Lowering *l, const Syntax *syntax)
+{
+    if (vm_syntax_is_literal(syntax, CORE_STRING))
+        return vm_arena_format(&l->scratch, "%.*s", (int)syntax->literal.bits,
+                               syntax->literal.text);
+    bool joins = syntax->kind == SYNTAX_CALL && vm_syntax_is_name(syntax->children[0], "joinpath");
+    if (!joins && syntax->kind != SYNTAX_STRING)
+        return NULL;
+    const char *path = "";
+    for (int i = joins; i < syntax->count; i++) {
+        const char *part = constant_path(l, syntax->children[i]);
+        if (!part)
+            return NULL;
+        bool restarts = joins && (*part == '/' || !*path);
+        path = restarts ? part : vm_arena_format(&l->scratch, joins ? "%s/%s" : "%s%s", path, part);
+    }
+    return path;
+}
+
+static void include(Lowering *l, Statements *statements, const Syntax *call, const char *path,
+                    int depth)
+{
+    const VmSource *outer = l->source;
+    if (*path != '/')
+        path = vm_arena_format(&l->scratch, "%s%s", vm_source_directory(l), path);
+    if (depth == DEEPEST_INCLUDE) {
+        vm_syntax_fail(&l->syntax, call, "files include one another more than %d deep", depth);
+        return;
+    }
+    VmSource *source = VM_NEW(&l->scratch, VmSource, 1);
+    char *text = vm_read_source(path, &source->length);
+    if (!text) {
+        vm_syntax_fail(&l->syntax, call, "cannot read %s: %s", path, strerror(errno));
+        return;
+    }
+    source->file = vm_syntax_intern(&l->syntax, path);
+    source->text = vm_arena_copy(&l->scratch, text, source->length);
+    source->first_line = 1;
+    free(text);
+    gather_source(l, statements, source, depth + 1);
+    if (!l->syntax.error.message)
+        l->source = outer;
+}
+
+// Notes the globals that a statement declares, and gives whether it has locals of its own.
+static bool note_declarations(Lowering *l, Syntax *statement)
+{
+    CoreLambda unused;
+    Function function = {.lambda = &unused};
+    l->function = &function;
+    l->scope = &function.scope;
+    bool has_locals = vm_declare_assigned(l, statement);
+    l->function = NULL;
+    l->scope = NULL;
+    return has_locals;
+}
+
+// A block is split, so that its later statements see the definitions of its earlier ones.
+static void gather(Lowering *l, Statements *statements, Syntax *syntax, int depth)
+{
+    if (l->syntax.error.message)
+        return;
+    l->at = syntax;
+    l->statement = statements->count + 1;
+    bool has_locals = !l->source->in_library && note_declarations(l, syntax);
+    const char *path = vm_syntax_is_call(syntax, "include", 1) && !l->source->in_library
+                           ? constant_path(l, syntax->children[1])
+                           : NULL;
+    if (path) {
+        include(l, statements, syntax, path, depth);
+    } else if (syntax->kind == SYNTAX_BLOCK && syntax->count && !has_locals) {
+        for (int i = 0; i < syntax->count; i++)
+            gather(l, statements, syntax->children[i], depth);
+    } else {
+        PUSH(l, *statements, (Statement){syntax, l->source});
+    }
+}
+
+static void gather_source(Lowering *l, Statements *statements, const VmSource *source, int depth)
+{
+    l->source = source;
+    Syntax *block = vm_parse(&l->syntax, source->text, source->length, source->first_line);
+    for (int i = 0; i < block->count && !l->syntax.error.message; i++) {
+        l->at = block->children[i];
+        gather(l, statements, vm_expand(l, block->children[i]), depth);
+    }
+}
+
+static const CoreLambda *lower_statement(Lowering *l, const Statement *statement)
+{
+    l->source = statement->source;
+    l->at = statement->syntax;
+    Function function;
+    vm_open_function(l, &function, "top-level scope", NULL);
+    vm_declare_parameter(l, NULL);
+    function.scope.variables.count = 0;
+    vm_declare_assigned(l, statement->syntax);
+    Core *body = vm_lower_expression(l, statement->syntax);
+    return vm_close_function(l, vm_label(l, &function.result, body));
+}
+
+VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *given)
+{
+    VmArena *arena = front_end->arena;
+    if (!front_end->state)
+        front_end->state = VM_NEW(arena, VmLowerState, 1);
+    Lowering l = {.front_end = front_end};
+    l.syntax = (SyntaxBuilder){&l.scratch, front_end->intern, front_end->data, {0}};
+    VmSource source = *given;
+    source.file = vm_syntax_intern(&l.syntax, source.file);
+    int import_count = front_end->state->imports.count;
+
+    Statements statements = {0};
+    gather_source(&l, &statements, &source, 0);
+    VmLowered lowered = {statements.count, VM_NEW(arena, const CoreLambda *, statements.count),
+                         NULL, false};
+    for (int i = 0; i < statements.count && !l.syntax.error.message; i++) {
+        l.statement = i + 1;
+        lowered.statements[i] = lower_statement(&l, &statements.items[i]);
+    }
+    vm_refuse_missing_names(&l);
+
+    if (l.syntax.error.message) {
+        const VmSource *at = l.source;
+        lowered = (VmLowered){
+            .refusal = vm_syntax_describe(arena, &l.syntax.error, at->file, at->text, at->length,
+                                          at->first_line),
+            .incomplete = l.syntax.error.incomplete && at == &source,
+        };
+        front_end->state->imports.count = import_count;
+    }
+    vm_arena_free(&l.scratch);
+    return lowered;
+}

@@ -1,0 +1,275 @@
+// Global names: the program's own, the library's, and the modules that lead to them.
+//
+// The library has no modules, only dotted names. A program sees one of its names unqualified only
+// where Julia would, so whatever runs here also runs there.
+#include "vm/lower/lowering.h"
+
+// The first ones need no `using`.
+static const char modules[][10] = {"Base",   "Core",  "GC",   "Threads",   "Iterators",
+                                   "Libc",   "Sys",   "Main", "Broadcast", "Test",
+                                   "Printf", "Libdl", "CUDA"};
+enum { ALWAYS_VISIBLE = 9, MODULE_COUNT = sizeof modules / sizeof *modules };
+
+static Declared *find_declared(const Lowering *l, const char *name)
+{
+    size_t mask = (size_t)l->declared_capacity - 1;
+    size_t slot = (uintptr_t)name * 0x9e3779b97f4a7c15 >> 32 & mask;
+    while (l->declared[slot].name && l->declared[slot].name != name)
+        slot = (slot + 1) & mask;
+    return &l->declared[slot];
+}
+
+void vm_declare_global(Lowering *l, const char *name, bool is_variable)
+{
+    if (l->declared_count >= l->declared_capacity / 2) {
+        Declared *old = l->declared;
+        int old_capacity = l->declared_capacity;
+        l->declared_capacity = old_capacity ? 2 * old_capacity : 16;
+        l->declared = VM_NEW(&l->scratch, Declared, l->declared_capacity);
+        for (int i = 0; i < old_capacity; i++)
+            if (old[i].name)
+                *find_declared(l, old[i].name) = old[i];
+    }
+    Declared *declared = find_declared(l, name);
+    l->declared_count += !declared->name;
+    declared->name = name;
+    if (is_variable && !declared->statement)
+        declared->statement = l->statement;
+}
+
+static bool program_declares(const Lowering *l, const char *name)
+{
+    return (l->declared && find_declared(l, name)->name) ||
+           l->front_end->program_has(l->front_end->data, name);
+}
+
+bool vm_is_global_variable(Lowering *l, const char *name)
+{
+    int first = l->declared ? find_declared(l, name)->statement : 0;
+    return (first && first <= l->statement) ||
+           (l->source->interactive && l->front_end->program_has(l->front_end->data, name));
+}
+
+static bool belongs_to_library(const Lowering *l, const Syntax *name)
+{
+    return l->source->in_library || name->context;
+}
+
+static bool library_knows(Lowering *l, const char *name)
+{
+    VmFrontEnd *front_end = l->front_end;
+    VmLibraryEntry entry;
+    if (!strchr(name, '@'))
+        return front_end->library_has(front_end->data, name);
+    return vm_is_builtin_macro(name) || front_end->library_entry(front_end->data, name, 0, &entry);
+}
+
+static const char *join(Lowering *l, const char *module, const char *name)
+{
+    return vm_arena_format(&l->scratch, "%s.%s", module, name);
+}
+
+// Drops the modules that only lead to another, as in `Base.Threads.nthreads`.
+static const char *canonical(Lowering *l, const char *path)
+{
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
+        if (strncmp(path, "Base.", 5) && strncmp(path, "Core.", 5) &&
+            strncmp(path, "Broadcast.", 10) && strncmp(path, "Libc.Libdl", 10))
+            break;
+    return vm_syntax_intern(&l->syntax, path);
+}
+
+static int module_number(const char *name)
+{
+    int number = 0;
+    while (number < MODULE_COUNT && !vm_same_text(modules[number], name))
+        number++;
+    return number;
+}
+
+static bool is_module(const char *path)
+{
+    return module_number(path) < MODULE_COUNT || vm_same_text(path, "CUDA.Driver");
+}
+
+static bool is_private(const char *path)
+{
+    const char *last = strrchr(path, '.');
+    last = last ? last + 1 : path;
+    last += *last == '@';
+    return last[0] == '_' && last[1] != '_';
+}
+
+static const Import *find_import(const Lowering *l, const char *name)
+{
+    const VmLowerState *state = l->front_end->state;
+    for (int i = state->imports.count - 1; i >= 0; i--)
+        if (state->imports.items[i].name == name)
+            return &state->imports.items[i];
+    return NULL;
+}
+
+static void add_import(Lowering *l, const char *name, const char *path, bool extensible)
+{
+    Import import = {name ? vm_syntax_intern(&l->syntax, name) : NULL, path, extensible};
+    VM_PUSH(l->front_end->arena, l->front_end->state->imports, import);
+}
+
+void vm_import(Lowering *l, const Syntax *import)
+{
+    for (int i = 0; i < import->count; i++) {
+        const Syntax *item = import->children[i];
+        const char *written = import->name ? join(l, import->name, item->name) : item->name;
+        const char *root =
+            vm_arena_format(&l->scratch, "%.*s", (int)strcspn(written, "."), written);
+        const char *path = canonical(l, written), *dot = strrchr(written, '.');
+        const char *last = dot ? dot + 1 : written;
+        if (module_number(root) == MODULE_COUNT)
+            vm_refuse(l, item, vm_arena_format(&l->scratch, "packages such as `%s`", root),
+                      "`using` takes Base.Threads, Test, Printf, Libdl and CUDA");
+        else if (!is_module(path) && (is_private(path) || !library_knows(l, path)))
+            vm_refuse_name(l, item, path);
+        add_import(l, last, path, import->kind == SYNTAX_IMPORT);
+        if (is_module(path) && import->kind == SYNTAX_USING && !import->name)
+            add_import(l, NULL, path, false);
+    }
+}
+
+// Gives the name in Julia's library that a program means by this one, or NULL.
+static const char *visible_name(Lowering *l, const char *name)
+{
+    const Import *import = find_import(l, name);
+    if (import || vm_julia_exports(name))
+        return import ? import->path : name;
+    const VmLowerState *state = l->front_end->state;
+    for (int i = 0; i < state->imports.count; i++) {
+        import = &state->imports.items[i];
+        if (import->name)
+            continue;
+        const char *path = vm_syntax_intern(&l->syntax, join(l, import->path, name));
+        bool is_ours = !strncmp(path, "CUDA.", 5);
+        if (is_ours ? !is_private(path) && library_knows(l, path) : vm_julia_exports(path))
+            return path;
+    }
+    return NULL;
+}
+
+// Gives the module that a name stands for, or NULL.
+static const char *module_path(Lowering *l, const char *name, bool in_library)
+{
+    if (*name < 'A' || *name > 'Z')
+        return NULL;
+    if (module_number(name) < (in_library ? MODULE_COUNT : ALWAYS_VISIBLE))
+        return name;
+    const char *path = in_library ? NULL : visible_name(l, name);
+    return path && is_module(path) ? path : NULL;
+}
+
+const char *vm_macro_name(Lowering *l, const Syntax *call)
+{
+    bool in_library = belongs_to_library(l, call);
+    const char *name = call->name, *dot = strchr(name, '.');
+    if (dot) {
+        const char *root = l->syntax.intern(l->syntax.data, name, (size_t)(dot - name));
+        const char *module = module_path(l, root, in_library);
+        name = module ? canonical(l, join(l, module, dot + 1)) : NULL;
+    } else if (!in_library) {
+        name = visible_name(l, name);
+    }
+    if (name && library_knows(l, name) && (in_library || !is_private(name)))
+        return name;
+
+    for (int i = 0; !name && i < MODULE_COUNT; i++) {
+        const char *path = dot ? call->name : join(l, modules[i], call->name);
+        if (!strncmp(path, modules[i], strlen(modules[i])) &&
+            library_knows(l, vm_syntax_intern(&l->syntax, path)))
+            vm_syntax_fail(&l->syntax, call, "`%s` is not defined here\ninstead: %s %s%s`",
+                           call->name, i < ALWAYS_VISIBLE ? "write" : "first write `using",
+                           i < ALWAYS_VISIBLE ? "`" : "", i < ALWAYS_VISIBLE ? path : modules[i]);
+    }
+    vm_refuse_name(l, call, name ? name : call->name);
+    return NULL;
+}
+
+// Gives the dotted name that a chain of fields spells if it starts at a module, or NULL.
+static const char *spelt_name(Lowering *l, const Syntax *syntax)
+{
+    if (syntax->kind == SYNTAX_FIELD) {
+        const char *prefix = spelt_name(l, syntax->children[0]);
+        return prefix ? canonical(l, join(l, prefix, syntax->name)) : NULL;
+    }
+    if (syntax->kind != SYNTAX_NAME)
+        return NULL;
+    bool in_library = belongs_to_library(l, syntax);
+    const char *path = module_path(l, syntax->name, in_library);
+    bool hidden =
+        path && (vm_find_local(l, syntax) || (!in_library && program_declares(l, syntax->name)));
+    return hidden ? NULL : path;
+}
+
+const char *vm_qualified_name(Lowering *l, const Syntax *field)
+{
+    const char *name = spelt_name(l, field);
+    if (!name)
+        return NULL;
+    const Syntax *root = field;
+    while (root->kind == SYNTAX_FIELD) {
+        root = root->children[0];
+        if (root->kind == SYNTAX_FIELD && library_knows(l, spelt_name(l, root)))
+            return NULL;
+    }
+    bool allowed = belongs_to_library(l, root) || (library_knows(l, name) && !is_private(name));
+    if (!allowed)
+        vm_refuse_name(l, field, name);
+    return name;
+}
+
+// Julia lets a program add constructors to the library's types without importing them.
+const char *vm_extended_name(Lowering *l, const Syntax *name)
+{
+    if (belongs_to_library(l, name))
+        return name->name;
+    const Import *import = find_import(l, name->name);
+    if (import && import->extensible)
+        return import->path;
+    if (name->name[0] < 'A' || name->name[0] > 'Z' || program_declares(l, name->name))
+        return NULL;
+    const char *visible = visible_name(l, name->name);
+    return visible && library_knows(l, visible) ? visible : NULL;
+}
+
+bool vm_means_library(Lowering *l, const Syntax *syntax, const char *name)
+{
+    if (syntax->kind == SYNTAX_FIELD)
+        return vm_same_text(syntax->name, name) && spelt_name(l, syntax) == syntax->name;
+    return vm_syntax_is_name(syntax, name) && !vm_find_local(l, syntax) &&
+           (belongs_to_library(l, syntax) || !program_declares(l, syntax->name));
+}
+
+Core *vm_lower_global(Lowering *l, const Syntax *name)
+{
+    Core *global = vm_core(l, CORE_GLOBAL, 0, NULL);
+    if (belongs_to_library(l, name)) {
+        global->library_name = name->name;
+        return global;
+    }
+    global->name = name->name;
+    const char *visible = visible_name(l, name->name);
+    if (visible && library_knows(l, visible))
+        global->library_name = visible;
+    else if (visible)
+        PUSH(l, l->missing, (Missing){name, visible, l->source});
+    return global;
+}
+
+// This comes last, because a `global` statement anywhere may yet declare the name.
+void vm_refuse_missing_names(Lowering *l)
+{
+    for (int i = 0; i < l->missing.count && !l->syntax.error.message; i++) {
+        const Missing *missing = &l->missing.items[i];
+        if (program_declares(l, missing->at->name))
+            continue;
+        l->source = missing->source;
+        vm_refuse_name(l, missing->at, missing->library_name);
+    }
+}

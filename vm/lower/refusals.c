@@ -1,0 +1,93 @@
+// Refusing, by name, what Julia's library has and this one lacks.
+#include "vm/lower/lowering.h"
+
+typedef struct Family {
+    const char *names; // Each has a space on either side.
+    const char *construct, *rewrite;
+} Family;
+
+static const Family families[] = {
+    {" eval @eval include_string Expr QuoteNode @macroexpand macroexpand esc gensym @generated ",
+     "`eval` and code as data", "write the definitions out, or use a closure"},
+    {" Matrix AbstractMatrix BitMatrix VecOrMat AbstractVecOrMat hcat hvcat cat reshape transpose "
+     "adjoint permutedims eachrow eachcol CartesianIndex CartesianIndices stack ",
+     "matrices", "use a vector of vectors, or one vector and an index such as (j - 1) * rows + i"},
+    {" view @view @views SubArray selectdim ", "views",
+     "copy with a[i:j], or pass the vector with its bounds"},
+    {" Complex ComplexF64 ComplexF32 ComplexF16 complex im cis ", "complex numbers",
+     "keep the two parts in a struct of your own"},
+    {" Rational // rationalize numerator denominator ", "rational numbers",
+     "divide with `/`, or keep two integers"},
+    {" BigInt BigFloat big setprecision ", "`BigInt` and `BigFloat`",
+     "use Int64, UInt64 or Float64"},
+    {" Int128 UInt128 widemul ", "128-bit integers", "use Int64 or UInt64"},
+    {" Regex RegexMatch match eachmatch ", "regular expressions",
+     "use occursin, startswith, split or replace with a plain string"},
+    {" open IOStream readdir isfile isdir ispath mkdir mkpath rm cp mv touch mktemp mktempdir "
+     "tempname filesize stat cd walkdir ",
+     "files", "call the C library's fopen, fread and fwrite with @ccall"},
+    {" run Cmd pipeline success Pipe addenv setenv ", "running commands",
+     "call the C library's `system` with @ccall"},
+    {" @async asyncmap ", "tasks that share a thread", "write Threads.@spawn"},
+    {" @atomic @atomicswap @atomicreplace @atomiconce ", "atomic fields",
+     "keep the value in a Threads.Atomic"},
+    {" llvmcall Intrinsics.llvmcall ", "LLVM code", "put it in a C library, and use @ccall"},
+    {" @goto @label ", "jumps", "use a loop with `break` or `continue`"},
+    {" @fastmath ", "relaxed arithmetic", "leave the macro out"},
+    {" Main Base Core Module @__MODULE__ ", "modules as values",
+     "test a name with @isdefined, and write globals unqualified"},
+    {" include ", "an `include` that is computed or nested",
+     "write include(\"path\") as a top-level statement"},
+};
+
+void vm_refuse_name(Lowering *l, const Syntax *at, const char *name)
+{
+    const char *key = vm_arena_format(&l->scratch, " %s ", name);
+    for (const Family *f = families; f < families + sizeof families / sizeof *f; f++)
+        if (strstr(f->names, key))
+            vm_refuse(l, at, vm_arena_format(&l->scratch, "%s (`%s`)", f->construct, name),
+                      f->rewrite);
+    bool is_macro = strchr(name, '@');
+    vm_refuse(l, at, vm_arena_format(&l->scratch, "%s`%s`", is_macro ? "the macro " : "", name),
+              NULL);
+}
+
+// Where the first argument may be a type, the text shows two dimensions only if it is a number.
+void vm_refuse_matrix_call(Lowering *l, const Syntax *call)
+{
+    static const char makers[][7] = {"zeros", "ones", "rand", "randn", "fill", "trues", "falses"};
+    if (call->count < 3 || vm_syntax_parameters(call) || l->source->in_library)
+        return;
+    for (size_t i = 0; i < sizeof makers / sizeof *makers; i++) {
+        if (!vm_means_library(l, call->children[0], makers[i]))
+            continue;
+        bool first_is_size =
+            i > 4 || (i < 4 && vm_syntax_is_literal(call->children[1], CORE_INT64));
+        if (call->count > 3 || first_is_size)
+            vm_refuse(l, call,
+                      vm_arena_format(&l->scratch, "matrices (`%s` with two sizes)", makers[i]),
+                      families[1].rewrite);
+    }
+}
+
+// A binary search over the bytes of a sorted list, in which a space precedes each name.
+bool vm_julia_exports(const char *name)
+{
+    size_t length = strlen(name);
+    const char *low = vm_exported_names, *high = low + vm_exported_names_size;
+    while (low < high) {
+        const char *start = low + (high - low) / 2;
+        while (*start != ' ')
+            start--;
+        const char *end = strchrnul(start + 1, ' ');
+        size_t size = (size_t)(end - start - 1);
+        int order = memcmp(name, start + 1, length < size ? length : size);
+        if (!order && length == size)
+            return true;
+        if (order < 0 || (!order && length < size))
+            high = start;
+        else
+            low = end;
+    }
+    return false;
+}
