@@ -54,7 +54,8 @@ end
 
 @inline function reinterpret(::Type{T}, x) where {T}
     _is_plain(T) && _is_plain(typeof(x)) && sizeof(T) == sizeof(x) && return _bitcast(T, x)
-    throw(ArgumentError("reinterpret needs two plain types of one size"))
+    message = "reinterpret needs two plain types of one size"
+    throw(isprimitivetype(T) && isprimitivetype(typeof(x)) ? ErrorException(message) : ArgumentError(message))
 end
 
 zero(::Type{T}) where {T<:Number} = convert(T, 0)

@@ -42,7 +42,6 @@ function _promote_by_structure(::Type{A}, ::Type{B}) where {A,B}
     _is_concrete(A) && _is_concrete(B) || return _type_join(A, B)
     A <: Irrational && B <: Real && return B <: _Float ? B : Float64
     B <: Irrational && A <: Real && return A <: _Float ? A : Float64
-    A <: Union{String,SubString} && B <: Union{String,SubString} && return String
     if A <: Vector && B <: Vector
         T = promote_type(eltype(A), eltype(B))
         return T === eltype(A) || T === eltype(B) ? Vector{T} : Vector

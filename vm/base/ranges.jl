@@ -46,8 +46,8 @@ const (:) = _new(Colon)
     return a isa Integer ? UnitRange(a, b) : _float_range(float(a), one(float(a)), float(b))
 end
 @inline function (::Colon)(start::Real, step::Real, stop::Real)
-    a, b = promote(start, stop)
-    return a isa Integer && step isa Integer ? StepRange(a, step, b) : _float_range(promote(a, step, b)...)
+    a, stride, b = promote(start, step, stop)
+    return a isa Integer ? StepRange(a, step, b) : _float_range(a, stride, b)
 end
 
 first(r::OrdinalRange) = r isa OneTo ? one(r.stop) : r.start

@@ -15,7 +15,7 @@ end
 # The reduction of none.
 function _neutral(f, op, items)
     T = f === identity ? _element_type(items) : _inferred(_any_result, f, items)
-    if T !== Union{} && T !== Any
+    if T !== Union{} && (T !== Any || (f === identity && items isa AbstractVector))
         (op === (+) || op === add_sum) && return _alone(op, zero(T))
         (op === (*) || op === mul_prod) && return _alone(op, one(T))
         (op === (&) || op === (|)) && T === Bool && return op === (&)

@@ -127,7 +127,7 @@ end
 function _show_element(io, x, ::Type{Known}) where {Known}
     typeof(x) === Known || return show(io, x)
     x isa Bool && return print(io, Int64(x))
-    x isa Float32 && return print(io, x)
+    x isa Float32 && return print(io, replace(sprint(print, x; context=io), 'e' => 'f'))
     x isa Union{Vector,BitVector} && return _show_list(io, x, "", eltype(x))
     x isa Set && return (print(io, "Set("); _show_list(io, x, "", eltype(x)); print(io, ')'))
     x isa Dict && return _show_list(io, x, "Dict", eltype(x))

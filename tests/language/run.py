@@ -1,0 +1,116 @@
+#!/usr/bin/env python3
+"""Runs the language tests on Stillpoint, or on real Julia to show that they expect the right thing.
+
+A test is a script whose "# prints:" comments, in order, are its whole output; or one line of a
+table in values/, which is one of:
+
+    EXPRESSION  ==> what repr gives for it
+    EXPRESSION  ==> THROWS Type
+    EXPRESSION  ==> REFUSED Type    Julia throws Type. Stillpoint refuses it before it runs.
+"""
+
+import argparse
+import difflib
+import re
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import engines
+
+ARROW = "  ==> "
+PRINTS = re.compile(r"# prints: ?(.*)\n")
+
+
+@dataclass
+class Test:
+    place: str
+    script: str
+    expected: str
+
+    def accepts(self, output, on_julia):
+        if not self.expected.startswith("REFUSED "):
+            return output == self.expected
+        if on_julia:
+            return output == self.expected.replace("REFUSED", "uncaught")
+        return output.startswith("exit 2:")
+
+
+def value_test(place, line):
+    expression, _, result = line.partition(ARROW)
+    script = f"println(repr(begin\n{expression}\nend))\n"
+    if result.startswith("THROWS"):
+        script = f'try\n{script}catch e\nprintln("THROWS ", nameof(typeof(e)))\nend\n'
+    return Test(place, script, result + "\n")
+
+
+def is_value(line):
+    return line and not line.startswith("#")
+
+
+def read_tests(path):
+    text = path.read_text(encoding="utf-8")
+    if path.suffix == ".jl":
+        expected = "".join(line + "\n" for line in PRINTS.findall(text))
+        return [Test(str(path), text, expected)]
+    lines = enumerate(text.split("\n"), 1)
+    return [value_test(f"{path}:{n}", line) for n, line in lines if is_value(line)]
+
+
+def record(paths):
+    """Adds Julia's answer to each test that has none yet."""
+    new = [t for path in paths for t in read_tests(path) if not t.expected.strip()]
+    answers = dict(zip((t.place for t in new), engines.on_julia([t.script for t in new])))
+    for path in paths:
+        lines = path.read_text(encoding="utf-8").rstrip("\n").split("\n")
+        for index, line in enumerate(lines):
+            if answer := answers.get(f"{path}:{index + 1}"):
+                lines[index] = line + ARROW + answer[:-1].replace("uncaught", "THROWS")
+        if answer := answers.get(str(path)):
+            printed = answer[:-1].split("\n")
+            lines += [""] + [f"# prints:{line and ' '}{line}" for line in printed]
+        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def report(test, output):
+    print(f"FAILED {test.place}")
+    if ".txt:" in test.place:
+        print("  " + test.script.split("begin\n", 1)[1].split("\n")[0])
+    expected, actual = test.expected.splitlines(), output.splitlines()
+    for line in list(difflib.unified_diff(expected, actual, n=0, lineterm=""))[3:20]:
+        print("  " + line)
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    engine = parser.add_mutually_exclusive_group(required=True)
+    engine.add_argument("--stillpoint", metavar="COMMAND", help="with any options")
+    engine.add_argument("--julia", action="store_true")
+    engine.add_argument("--record", action="store_true", help=record.__doc__)
+    parser.add_argument("paths", nargs="*", type=Path, help="all tests by default")
+    options = parser.parse_args()
+    here = Path(__file__).parent
+    paths = options.paths or sorted([*here.glob("*/*.jl"), *here.glob("values/*.txt")])
+    if options.record:
+        return record(paths)
+
+    tests = [test for path in paths for test in read_tests(path)]
+    scripts = [test.script for test in tests]
+    if options.julia:
+        outputs = engines.on_julia(scripts)
+    else:
+        outputs = engines.on_stillpoint(shlex.split(options.stillpoint), scripts)
+    failures = 0
+    for test, output in zip(tests, outputs):
+        if not test.expected or not test.accepts(output, options.julia):
+            report(test, output)
+            failures += 1
+    print(f"{len(tests) - failures} of {len(tests)} passed")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
