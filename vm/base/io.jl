@@ -90,6 +90,10 @@ function write(io::IO, x::Union{Bool,Int8,Int16,Int32,Int64,UInt16,UInt32,UInt64
     return sum(i -> write(io, (bits >> 8i) % UInt8), 0:sizeof(x)-1)
 end
 
+function unsafe_write(io::IO, bytes::Ptr, count::Integer)
+    return write(io, unsafe_string(Ptr{UInt8}(bytes), count))
+end
+
 function take!(io::IOBuffer)
     bytes = io.data
     io.data = UInt8[]
@@ -107,6 +111,7 @@ skip(io::IOBuffer, count::Integer) = seek(io, position(io) + count)
 truncate(io::IOBuffer, n::Integer) = (append!(io.data, zeros(UInt8, max(n - length(io.data), 0))); resize!(io.data, n); seek(io, position(io)))
 bytesavailable(io::IOBuffer) = length(io.data) - position(io)
 eof(io::IOBuffer) = bytesavailable(io) <= 0
+countlines(io::IOBuffer) = length(readlines(io))
 close(io::IOBuffer) = (take!(io); nothing)
 
 function read(io::IOBuffer, count::Integer=typemax(Int))
@@ -129,6 +134,11 @@ function read(io::IOBuffer, ::Type{T}) where {T<:_Machine}
         bits |= UInt64(io.data[io.position += 1]) << 8i
     end
     return T <: _Float ? reinterpret(T, bits % typeof(_float_bits(zero(T)))) : bits % T
+end
+function readbytes!(io::IOBuffer, bytes::Vector{UInt8}, count::Integer=length(bytes))
+    found = read(io, count)
+    copyto!(resize!(bytes, max(length(bytes), length(found))), found)
+    return length(found)
 end
 read!(io::IOBuffer, v::Vector{T}) where {T} = map!(_ -> read(io, T), v, eachindex(v))
 

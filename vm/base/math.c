@@ -3,10 +3,16 @@
 
 #include <math.h>
 
-#define UNARY_FUNCTIONS(X)                                                                  \
-    X(exp)                                                                                  \
-    X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(logb) X(sin) X(cos) X(tan) \
-        X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
+// clang-format off
+#define PLAIN_FUNCTIONS(X) \
+    X(exp) X(exp2) X(expm1) X(log) X(log2) X(log1p) X(logb) X(sin) X(cos) X(tan) X(asin) X(acos) \
+    X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
+// The double versions of these are often a last digit off, even for perfect cubes.
+#define WIDENED_FUNCTIONS(X) X(cbrt) X(exp10) X(log10)
+#define OTHER_FUNCTIONS(X) \
+    X(power) X(remainder) X(angle) X(hypotenuse) X(scale) X(fused_multiply_add) X(sine_of_turns) \
+    X(modulo_turn) X(power_modulo) X(sum_floats)
+// clang-format on
 
 // Defines a native whose result is `expression` of its Float64 arguments x, y and z.
 #define FORMULA(name, expression)                              \
@@ -40,11 +46,46 @@ static double modulo_turn(double angle)
     return (double)(reduced < 0 ? reduced + 2 * PI : reduced);
 }
 
+// The unevaluated sum of two doubles.
+typedef struct Wide {
+    double high, low;
+} Wide;
+
+static double cross_terms(Wide a, Wide b)
+{
+    return a.high * b.low + a.low * b.high;
+}
+
+static Wide multiply(Wide a, Wide b)
+{
+    double high = a.high * b.high;
+    return (Wide){high, fma(a.high, b.high, -high) + cross_terms(a, b)};
+}
+
+// Julia takes a modest whole power by squaring in double width, and rounds the last product by
+// itself. That differs from pow() in a quarter of all cases, so the same is done here.
+static double power(double base, double exponent)
+{
+    if (!(exponent >= -4096 && exponent <= 24576) || exponent != rint(exponent) || exponent == 0)
+        return pow(base, exponent);
+    Wide square = {base, 0}, product = {1, 0};
+    if (exponent < 0)
+        square = (Wide){1 / base, -fma(base, 1 / base, -1) * (1 / base)};
+    for (int n = (int)fabs(exponent); n > 1; n >>= 1) {
+        product = n & 1 ? multiply(product, square) : product;
+        square = multiply(square, square);
+    }
+    double correction = cross_terms(square, product);
+    return square.high * product.high + (isfinite(correction) && correction ? correction : -0.0);
+}
+
 #define X(name) FORMULA(name, name(x))
-UNARY_FUNCTIONS(X)
+PLAIN_FUNCTIONS(X)
 #undef X
-FORMULA(cbrt, (double)cbrtl(x)) // The double version misses the roots of some perfect cubes.
-FORMULA(power, pow(x, y))
+#define X(name) FORMULA(name, (double)name##l(x))
+WIDENED_FUNCTIONS(X)
+#undef X
+FORMULA(power, power(x, y))
 FORMULA(remainder, fmod(x, y))
 FORMULA(angle, atan2(x, y))
 FORMULA(hypotenuse, hypot(x, y))
@@ -54,7 +95,7 @@ FORMULA(sine_of_turns, sine_of_turns(x, y, (int)z))
 FORMULA(modulo_turn, modulo_turn(x))
 
 // The modulus is not zero.
-static bool power_modulo(VmThread *thread, VmSlot *slots)
+static bool native_power_modulo(VmThread *thread, VmSlot *slots)
 {
     (void)thread;
     uint64_t base = slots[0].u, modulus = slots[2].u, result = 1 % modulus;
@@ -67,9 +108,35 @@ static bool power_modulo(VmThread *thread, VmSlot *slots)
     return true;
 }
 
+// (vector of Float64, first index, last index)
+//
+// Julia's order of additions here is that of the processor's vector unit. This is the order with
+// four 512-bit registers: 32 running sums, folded together before the elements that are left over.
+static bool native_sum_floats(VmThread *thread, VmSlot *slots)
+{
+    enum { WIDTH = 8, LANES = 4 * WIDTH };
+    VmElements elements = vm_elements(slots[0].p);
+    if (slots[1].i < 1 || slots[1].i >= slots[2].i || slots[2].u > elements.count)
+        return vm_raise_bounds(thread, slots[0].p, slots[2].i);
+    const double *next = (double *)elements.data + slots[1].i - 1;
+    const double *end = (double *)elements.data + slots[2].i;
+    double sums[LANES];
+    for (int i = 0; i < LANES; i++)
+        sums[i] = i ? -0.0 : next[0] + next[1];
+    for (next += 2; end - next >= LANES; next += LANES)
+        for (int i = 0; i < LANES; i++)
+            sums[i] += next[i];
+    for (int i = WIDTH; i < LANES; i++)
+        sums[i % WIDTH] += sums[i];
+    for (int half = WIDTH / 2; half; half /= 2)
+        for (int i = 0; i < half; i++)
+            sums[i] += sums[i + half];
+    for (slots[0].f = sums[0]; next < end; next++)
+        slots[0].f += *next;
+    return true;
+}
+
 #define X(name) {#name, native_##name},
 const VmNative vm_math_natives[] = {
-    UNARY_FUNCTIONS(X) X(cbrt) X(power) X(remainder) X(angle) X(hypotenuse) X(scale)
-        X(fused_multiply_add) X(sine_of_turns) X(modulo_turn){"power_modulo", power_modulo},
-    {NULL, NULL},
+    PLAIN_FUNCTIONS(X) WIDENED_FUNCTIONS(X) OTHER_FUNCTIONS(X){NULL, NULL},
 };

@@ -1,22 +1,22 @@
 # What all numbers share: checked conversion, limits, signs, rounding and division.
 
-const _Scalar = Union{Real,Char}
+const _RealOrChar = Union{Real,Char}
 
-Bool(x::_Scalar) = _number(Bool, x)
-Int8(x::_Scalar) = _number(Int8, x)
-Int16(x::_Scalar) = _number(Int16, x)
-Int32(x::_Scalar) = _number(Int32, x)
-Int64(x::_Scalar) = _number(Int64, x)
-UInt8(x::_Scalar) = _number(UInt8, x)
-UInt16(x::_Scalar) = _number(UInt16, x)
-UInt32(x::_Scalar) = _number(UInt32, x)
-UInt64(x::_Scalar) = _number(UInt64, x)
-Float32(x::_Scalar) = _number(Float32, x)
-Float64(x::_Scalar) = _number(Float64, x)
-AbstractFloat(x::_Scalar) = x isa AbstractFloat ? x : Float64(x)
-Integer(x::_Scalar) = x isa Integer ? x : Int64(x)
-Signed(x::_Scalar) = x isa Signed ? x : x isa Unsigned ? signed(typeof(x))(x) : Int64(x)
-Unsigned(x::_Scalar) = x isa Unsigned ? x : x isa Signed ? unsigned(typeof(x))(x) : UInt64(x)
+Bool(x::_RealOrChar) = _number(Bool, x)
+Int8(x::_RealOrChar) = _number(Int8, x)
+Int16(x::_RealOrChar) = _number(Int16, x)
+Int32(x::_RealOrChar) = _number(Int32, x)
+Int64(x::_RealOrChar) = _number(Int64, x)
+UInt8(x::_RealOrChar) = _number(UInt8, x)
+UInt16(x::_RealOrChar) = _number(UInt16, x)
+UInt32(x::_RealOrChar) = _number(UInt32, x)
+UInt64(x::_RealOrChar) = _number(UInt64, x)
+Float32(x::_RealOrChar) = _number(Float32, x)
+Float64(x::_RealOrChar) = _number(Float64, x)
+AbstractFloat(x::_RealOrChar) = x isa AbstractFloat ? x : Float64(x)
+Integer(x::_RealOrChar) = x isa Integer ? x : Int64(x)
+Signed(x::_RealOrChar) = x isa Signed ? x : x isa Unsigned ? signed(typeof(x))(x) : Int64(x)
+Unsigned(x::_RealOrChar) = x isa Unsigned ? x : x isa Signed ? unsigned(typeof(x))(x) : UInt64(x)
 Real(x::Real) = x
 Number(x::Number) = x
 

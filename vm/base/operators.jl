@@ -209,9 +209,12 @@ clamp(x, r::AbstractUnitRange) = clamp(x, first(r), last(r))
 
 @inline function ^(x::Number, y::Number)
     if x isa _Float && y isa _Machine
-        power = _native(:power, Float64, _cast(Float64, x), _cast(Float64, y))
+        base, exponent = _meet(x, y), _cast(Float64, y)
+        exponent == 3.0 && return base * base * base
+        exponent == -2.0 && return inv(base) * inv(base)
+        power = _native(:power, Float64, _cast(Float64, base), exponent)
         y isa _Float && x < 0 && isnan(power) && !isnan(y) && _throw_complex(:^, x)
-        return _cast(_common(typeof(x), typeof(y)), power)
+        return _cast(typeof(base), power)
     elseif x isa Irrational
         return x === ℯ ? exp(y) : Float64(x)^y
     end

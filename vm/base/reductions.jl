@@ -64,6 +64,9 @@ function _pairwise(f, op, v, low::Int, high::Int)
         middle = low + (high - low) >> 1
         return op(_pairwise(f, op, v, low, middle), _pairwise(f, op, v, middle + 1, high))
     end
+    if v isa Vector{Float64} && f === identity && (op === add_sum || op === (+)) && high - low > 8
+        return _native(:sum_floats, Float64, v, low, high)
+    end
     result = _alone(op, f(v[low]))
     for i in low+1:high
         result = op(result, f(v[i]))
@@ -137,6 +140,7 @@ function accumulate(op, items; init=_absent)
 end
 const Iterators.accumulate = accumulate
 
+accumulate!(op, to::AbstractVector, items; init=_absent) = copyto!(to, accumulate(op, items; init))
 cumprod(items) = accumulate(mul_prod, items)
 cumsum!(to::AbstractVector, v::AbstractVector) = copyto!(to, cumsum(v))
 function cumsum(items)

@@ -60,6 +60,29 @@ function escape_string(io::IO, s::AbstractString, special="\"")
     end
 end
 
+function unescape_string(s::AbstractString)
+    io = IOBuffer()
+    rest = collect(s)
+    while !isempty(rest)
+        c = popfirst!(rest)
+        c == '\\' && !isempty(rest) ? _unescape(io, rest) : print(io, c)
+    end
+    return String(take!(io))
+end
+
+function _unescape(io, rest::Vector{Char})
+    is_octal = '0' <= rest[1] <= '7'
+    c = is_octal ? 'o' : popfirst!(rest)
+    simple = findfirst(c, "abtnvfre\\\"")
+    simple === nothing || return print(io, "\a\b\t\n\v\f\r\e\\\""[simple])
+    most = is_octal ? 3 : c == 'x' ? 2 : c == 'u' ? 4 : c == 'U' ? 8 : 0
+    digits = join(Iterators.takewhile(is_octal ? in('0':'7') : isxdigit, first(rest, most)))
+    isempty(digits) && throw(ArgumentError("invalid escape sequence \\$c"))
+    deleteat!(rest, 1:length(digits))
+    code = parse(UInt32, digits; base=is_octal ? 8 : 16)
+    write(io, c in "uU" ? Char(code) : UInt8(code))
+end
+
 show(io::IO, s::AbstractString) = (print(io, '"'); escape_string(io, s, "\"\$"); print(io, '"'))
 show(io::IO, c::Char) = (print(io, '\''); _escape(io, c, ' ', "'\\"); print(io, '\''))
 

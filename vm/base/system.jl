@@ -1,4 +1,4 @@
-# Random numbers and the environment.
+# Random numbers, the environment, and paths as text.
 
 _random_bits() = _native(:random_bits, UInt64)
 
@@ -56,4 +56,27 @@ function withenv(f, settings::Pair...)
     finally
         foreach(apply, saved)
     end
+end
+
+isabspath(path::AbstractString) = startswith(path, '/')
+basename(path::AbstractString) = splitdir(path)[2]
+dirname(path::AbstractString) = splitdir(path)[1]
+
+joinpath(path::AbstractString) = path
+function joinpath(a::AbstractString, b::AbstractString, others::AbstractString...)
+    joined = isabspath(b) ? String(b) : string(a, isempty(a) || endswith(a, '/') ? "" : "/", b)
+    return joinpath(joined, others...)
+end
+
+function splitdir(path::AbstractString)
+    slash = something(findlast('/', path), 0)
+    folder = rstrip(path[1:slash], '/')
+    return (isempty(folder) && slash > 0 ? "/" : String(folder), String(path[slash+1:end]))
+end
+
+function splitext(path::AbstractString)
+    name = basename(path)
+    dot = something(findlast('.', name), 1)
+    extension = dot > 1 ? name[dot:end] : ""
+    return (String(chopsuffix(path, extension)), extension)
 end

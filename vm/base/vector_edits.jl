@@ -135,6 +135,8 @@ function map!(f, to::AbstractVector, sources::AbstractVector...)
     return to
 end
 
+clamp!(v::AbstractVector, low, high) = map!(x -> clamp(x, low, high), v, v)
+
 _replacement(x) = x
 _replacement(x, rule, others...) = isequal(x, rule.first) ? rule.second : _replacement(x, others...)
 
