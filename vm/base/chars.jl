@@ -6,7 +6,9 @@ _ascii(code) = _cast(Char, _shl(_cast(UInt32, code), 24))
 
 isascii(c::Char) = _lt(_bits(c), 0x80000000)
 _is_malformed(c::Char) = _native(:char_code, Int64, c) < 0
-isvalid(c::Char) = !_is_malformed(c) && !(0xd800 <= codepoint(c) <= 0xdfff) && codepoint(c) <= 0x10ffff
+function isvalid(c::Char)
+    return !_is_malformed(c) && !(0xd800 <= codepoint(c) <= 0xdfff) && codepoint(c) <= 0x10ffff
+end
 ncodeunits(c::Char) = max(4 - trailing_zeros(_bits(c)) >> 3, 1)
 
 @inline codepoint(c::Char) = isascii(c) ? _shr(_bits(c), 24) : _decoded(c)
@@ -41,7 +43,10 @@ isxdigit(c::Char) = isdigit(c) || 'a' <= c <= 'f' || 'A' <= c <= 'F'
 isletter(c::Char) = isascii(c) ? 'a' <= c <= 'z' || 'A' <= c <= 'Z' : 1 <= _category(c) <= 5
 isuppercase(c::Char) = isascii(c) ? 'A' <= c <= 'Z' : _native(:char_has_case, Bool, c, true)
 islowercase(c::Char) = isascii(c) ? 'a' <= c <= 'z' : _native(:char_has_case, Bool, c, false)
-isspace(c::Char) = c <= ' ' ? c == ' ' || '\t' <= c <= '\r' : !isascii(c) && (c == '\u85' || _category(c) == 23)
+function isspace(c::Char)
+    c <= ' ' && return c == ' ' || '\t' <= c <= '\r'
+    return !isascii(c) && (c == '\u85' || _category(c) == 23)
+end
 isnumeric(c::Char) = 9 <= _category(c) <= 11
 ispunct(c::Char) = 12 <= _category(c) <= 18
 isprint(c::Char) = 1 <= _category(c) <= 23

@@ -65,7 +65,8 @@ end
 
 function _add_entry!(d::Dict{K,V}, key, value, code::UInt64) where {K,V}
     stored_key = _convert(K, key)
-    key isa K || isequal(stored_key, key) || throw(ArgumentError("$(repr(key)) is not a valid key for type $K"))
+    key isa K || isequal(stored_key, key) ||
+        throw(ArgumentError("$(repr(key)) is not a valid key for type $K"))
     stored_value = _convert(V, value)
     2 * _length(d.hashes) < _length(d.slots) || _rebuild!(d, 2 * length(d))
     _push!(d.keys, stored_key)
@@ -175,7 +176,8 @@ struct Pairs{K,V,I,A} <: AbstractDict{K,V}
     itr::I
 end
 function Pairs(data, keys)
-    return Pairs{data isa NamedTuple ? Symbol : Int,eltype(data),typeof(keys),typeof(data)}(data, keys)
+    return Pairs{data isa NamedTuple ? Symbol : Int,eltype(data),typeof(keys),typeof(data)}(data,
+        keys)
 end
 length(p::Pairs) = length(p.itr)
 keys(p::Pairs) = p.itr
@@ -221,7 +223,8 @@ in(entry::Pair, d::AbstractDict) = haskey(d, entry.first) && d[entry.first] == e
 in(x, ::AbstractDict) = error("a dictionary contains only Pairs; use `haskey` or `values`")
 
 function _same_entries(same, a, b)
-    return length(a) == length(b) && all(entry -> haskey(b, entry.first) && same(entry.second, b[entry.first]), a)
+    return length(a) == length(b) &&
+        all(entry -> haskey(b, entry.first) && same(entry.second, b[entry.first]), a)
 end
 ==(a::AbstractDict, b::AbstractDict) = _same_entries(==, a, b)
 isequal(a::AbstractDict, b::AbstractDict) = _same_entries(isequal, a, b)

@@ -11,11 +11,17 @@ repr(mime::Union{MIME,AbstractString}, x; context=nothing) = sprint(show, mime, 
 summary(x) = sprint(summary, x)
 function summary(io::IO, x)
     x isa Union{AbstractVector,Set} && return print(io, length(x), "-element ", typeof(x))
-    x isa AbstractDict && return print(io, typeof(x), " with ", length(x), length(x) == 1 ? " entry" : " entries")
-    x isa AbstractString && return print(io, isempty(x) ? "empty" : "$(ncodeunits(x))-codeunit", ' ', typeof(x))
+    if x isa AbstractDict
+        return print(io, typeof(x), " with ", length(x), length(x) == 1 ? " entry" : " entries")
+    end
+    if x isa AbstractString
+        return print(io, isempty(x) ? "empty" : "$(ncodeunits(x))-codeunit", ' ', typeof(x))
+    end
     return print(io, typeof(x))
 end
-summary(io::IO, s::Set) = print(io, typeof(s), " with ", length(s), length(s) == 1 ? " element" : " elements")
+function summary(io::IO, s::Set)
+    return print(io, typeof(s), " with ", length(s), length(s) == 1 ? " element" : " elements")
+end
 
 show(io::IO, ::_PlainText, x) = _display(io, x)
 
@@ -23,18 +29,23 @@ _display(io, x) = show(io, x)
 _display(io, r::AbstractRange) = show(io, r)
 _display(io, x::Irrational) = print(io, x, " = ", first(string(Float64(x)), 15), "...")
 
-const _categories = "Cn Other, not assigned;Lu Letter, uppercase;Ll Letter, lowercase;Lt Letter, titlecase;\
-    Lm Letter, modifier;Lo Letter, other;Mn Mark, nonspacing;Mc Mark, spacing combining;Me Mark, enclosing;\
-    Nd Number, decimal digit;Nl Number, letter;No Number, other;Pc Punctuation, connector;Pd Punctuation, dash;\
-    Ps Punctuation, open;Pe Punctuation, close;Pi Punctuation, initial quote;Pf Punctuation, final quote;\
-    Po Punctuation, other;Sm Symbol, math;Sc Symbol, currency;Sk Symbol, modifier;So Symbol, other;\
-    Zs Separator, space;Zl Separator, line;Zp Separator, paragraph;Cc Other, control;Cf Other, format;\
-    Cs Other, surrogate;Co Other, private use;In Invalid, too high;Ma Malformed, bad data"
+const _categories = "\
+    Cn Other, not assigned;Lu Letter, uppercase;Ll Letter, lowercase;Lt Letter, titlecase;\
+    Lm Letter, modifier;Lo Letter, other;Mn Mark, nonspacing;Mc Mark, spacing combining;\
+    Me Mark, enclosing;Nd Number, decimal digit;Nl Number, letter;No Number, other;\
+    Pc Punctuation, connector;Pd Punctuation, dash;Ps Punctuation, open;Pe Punctuation, close;\
+    Pi Punctuation, initial quote;Pf Punctuation, final quote;Po Punctuation, other;\
+    Sm Symbol, math;Sc Symbol, currency;Sk Symbol, modifier;So Symbol, other;\
+    Zs Separator, space;Zl Separator, line;Zp Separator, paragraph;Cc Other, control;\
+    Cf Other, format;Cs Other, surrogate;Co Other, private use;In Invalid, too high;\
+    Ma Malformed, bad data;"
 
 function _display(io, c::Char)
-    code = _is_malformed(c) ? "Malformed UTF-8" : "Unicode U+" * uppercase(string(codepoint(c); base=16, pad=4))
+    code = _is_malformed(c) ?
+        "Malformed UTF-8" : "Unicode U+" * uppercase(string(codepoint(c); base=16, pad=4))
     short, long = split(split(_categories, ';')[_category(c)+1], ' '; limit=2)
-    print(io, repr(c), ": ", isascii(c) ? "ASCII/" : "", code, " (category ", short, ": ", long, ')')
+    print(io, repr(c), ": ", isascii(c) ? "ASCII/" : "", code, " (category ", short, ": ", long,
+        ')')
 end
 
 # The rows to show, with 0 where some are left out to fit the screen.
@@ -53,18 +64,22 @@ end
 
 # How much of a cell lies left of the column's axis: the point of a number, or the arrow of a pair.
 function _left_width(x, text)
-    axis = x isa Real && !(x isa Integer) ? findfirst(in(".eEfF"), text) : x isa Pair ? findfirst(" => ", text) : nothing
-    return axis !== nothing ? textwidth(text[1:prevind(text, first(axis))]) : x isa Number ? textwidth(text) : 0
+    x isa Union{Number,Pair} || return 0
+    x isa Integer && return textwidth(text)
+    return textwidth(first(split(text, x isa Pair ? " => " : in(".eEfF"))))
 end
 
 function _display(io, v::AbstractVector)
     isempty(v) && return v isa Vector ? show(io, v) : summary(io, v)
     print(io, summary(v), ':')
     rows = _visible_rows(io, length(v))
-    cells = String[i == 0 ? "⋮" : isassigned(v, i) ? _cell(io, v[i], eltype(v)) : "#undef" for i in rows]
-    lefts = Int[i == 0 ? 1 : isassigned(v, i) ? _left_width(v[i], cell) : 3 for (i, cell) in zip(rows, cells)]
-    widest = maximum(left for (i, left) in zip(rows, lefts) if i != 0)
-    for (cell, left) in zip(cells, lefts)
+    cells = map(rows) do i
+        isassigned(v, i) || return i == 0 ? ("⋮", 1) : ("#undef", 3)
+        cell = _cell(io, v[i], eltype(v))
+        return (cell, _left_width(v[i], cell))
+    end
+    widest = maximum(left for (i, (_, left)) in zip(rows, cells) if i != 0)
+    for (cell, left) in cells
         print(io, "\n ", ' '^max(widest - left, 0), cell)
     end
 end
@@ -72,17 +87,19 @@ end
 function _display(io, items::Union{AbstractDict,AbstractSet,ValueIterator})
     isempty(items) && return show(io, items)
     if items isa Union{KeySet,ValueIterator}
-        print(io, nameof(typeof(items)), " for a ", summary(items.dict), items isa KeySet ? ". Keys:" : ". Values:")
+        print(io, nameof(typeof(items)), " for a ", summary(items.dict),
+            items isa KeySet ? ". Keys:" : ". Values:")
     else
         print(io, summary(items), ':')
     end
     all = collect(items)
     inner = items isa AbstractDict ? IOContext(io, :compact => true) : io
     rows = _visible_rows(io, length(all))
-    cells = String[i == 0 ? "⋮" : repr(items isa AbstractDict ? all[i].first : all[i]; context=inner) for i in rows]
+    text(i, part, Known) = i == 0 ? "⋮" : sprint(_show_element, part(all[i]), Known; context=inner)
+    cells = String[text(i, items isa AbstractDict ? first : identity, Any) for i in rows]
     width = get(io, :limit, false) === true ? maximum(textwidth, cells) : 0
     for (i, cell) in zip(rows, cells)
         print(io, "\n  ", items isa AbstractDict ? rpad(cell, width) : cell)
-        items isa AbstractDict && print(io, " => ", i == 0 ? "⋮" : sprint(_show_element, all[i].second, valtype(items); context=inner))
+        items isa AbstractDict && print(io, " => ", text(i, last, valtype(items)))
     end
 end

@@ -92,7 +92,9 @@ showerror(io::IO, e, backtrace) = showerror(io, e)
 
 _describe(io, e) = show(io, e)
 _describe(io, e::ErrorException) = print(io, e.msg)
-_describe(io, e::Union{ArgumentError,AssertionError,OverflowError,DimensionMismatch}) = print(io, typeof(e), ": ", e.msg)
+function _describe(io, e::Union{ArgumentError,AssertionError,OverflowError,DimensionMismatch})
+    return print(io, typeof(e), ": ", e.msg)
+end
 _describe(io, ::DivideError) = print(io, "DivideError: integer division error")
 _describe(io, ::UndefRefError) = print(io, "UndefRefError: access to undefined reference")
 _describe(io, ::EOFError) = print(io, "EOFError: read end of file")
@@ -100,7 +102,9 @@ _describe(io, e::Union{StackOverflowError,InterruptException}) = print(io, typeo
 _describe(io, e::KeyError) = print(io, "KeyError: key ", repr(e.key), " not found")
 _describe(io, e::DomainError) = print(io, "DomainError with ", e.val, ":\n", e.msg)
 _describe(io, e::UndefVarError) = print(io, "UndefVarError: `", e.var, "` not defined")
-_describe(io, e::UndefKeywordError) = print(io, "UndefKeywordError: keyword argument `", e.var, "` not assigned")
+function _describe(io, e::UndefKeywordError)
+    return print(io, "UndefKeywordError: keyword argument `", e.var, "` not assigned")
+end
 _describe(io, e::LoadError) = (print(io, "LoadError: "); showerror(io, e.error))
 
 function _describe(io, e::InexactError)
@@ -130,8 +134,11 @@ function _describe(io, e::FieldError)
 end
 
 function _describe(io, e::TypeError)
-    e.expected === Bool && return print(io, "TypeError: non-boolean (", typeof(e.got), ") used in boolean context")
-    print(io, "TypeError: in ", e.func, e.context == "" ? "" : ", in $(e.context)", ", expected ", e.expected, ", got ")
+    if e.expected === Bool
+        return print(io, "TypeError: non-boolean (", typeof(e.got), ") used in boolean context")
+    end
+    print(io, "TypeError: in ", e.func, e.context == "" ? "" : ", in $(e.context)", ", expected ",
+        e.expected, ", got ")
     e.got isa Type ? print(io, "Type{", e.got, '}') : print(io, "a value of type ", typeof(e.got))
 end
 

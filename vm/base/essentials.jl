@@ -66,7 +66,9 @@ oftype(x, y) = convert(typeof(x), y)
 end
 
 _without_nothing() = Union{}
-@inline _without_nothing(T, others...) = Union{T === Nothing ? Union{} : T,_without_nothing(others...)}
+@inline function _without_nothing(T, others...)
+    return Union{T === Nothing ? Union{} : T,_without_nothing(others...)}
+end
 
 _convert_composite(::Type{T}, x) where {T} = throw(MethodError(convert, (T, x)))
 _convert_composite(::Type{String}, x::AbstractString) = String(x)

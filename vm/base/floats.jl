@@ -30,7 +30,9 @@ _float_bits(x::Float32) = _bitcast(UInt32, x)
 
 floatmax(::Type{T}=Float64) where {T<:_Float} = prevfloat(typemax(T))
 floatmax(x::_Float) = floatmax(typeof(x))
-floatmin(::Type{T}=Float64) where {T<:_Float} = T === Float64 ? 2.2250738585072014e-308 : 1.1754944f-38
+function floatmin(::Type{T}=Float64) where {T<:_Float}
+    return T === Float64 ? 2.2250738585072014e-308 : 1.1754944f-38
+end
 floatmin(x::_Float) = floatmin(typeof(x))
 maxintfloat(::Type{T}=Float64) where {T<:_Float} = T(1 << precision(T))
 precision(::Type{T}) where {T<:_Float} = T === Float64 ? 53 : 24
@@ -139,7 +141,9 @@ end
 _float_type(a, b) = float(promote_typeof(a, b))
 atan(y::Real, x::Real) = _float_type(y, x)(_native(:angle, Float64, Float64(y), Float64(x)))
 hypot(x::Real, y::Real) = _float_type(x, y)(_native(:hypotenuse, Float64, Float64(x), Float64(y)))
-hypot(x::Real, y::Real, z::Real, others::Real...) = sqrt(sum(abs2, map(float, (x, y, z, others...))))
+function hypot(x::Real, y::Real, z::Real, others::Real...)
+    return sqrt(sum(abs2, map(float, (x, y, z, others...))))
+end
 
 sincos(x::Real) = (sin(x), cos(x))
 sec(x::Real) = inv(cos(x))

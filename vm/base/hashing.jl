@@ -25,6 +25,8 @@ end
 hash(t::NamedTuple, seed::UInt64) = hash(values(t), seed)
 hash(p::Pair, seed::UInt64) = hash(p.second, hash(p.first, seed))
 hash(v::AbstractVector, seed::UInt64) = _hash_in_order(v, seed)
-hash(items::Union{AbstractDict,AbstractSet}, seed::UInt64) = _mix(sum(hash, items; init=zero(UInt64)), seed)
+function hash(items::Union{AbstractDict,AbstractSet}, seed::UInt64)
+    return _mix(sum(hash, items; init=zero(UInt64)), seed)
+end
 
 _hash_in_order(items, seed) = foldl((sofar, x) -> hash(x, sofar)::UInt64, items; init=seed)

@@ -17,8 +17,12 @@ const ⊻ = xor
 # One unsigned comparison finds both a negative count and one that is too large.
 _is_shift(n) = _lt(_cast(UInt64, n), 0x0000000000000040)
 
-@inline <<(x::_Whole, n::_Whole) = _is_shift(n) ? _shl(+x, _cast(Int64, n)) : _shift_far(+x, n, true)
-@inline >>(x::_Whole, n::_Whole) = _is_shift(n) ? _shr(+x, _cast(Int64, n)) : _shift_far(+x, n, false)
+@inline function <<(x::_Whole, n::_Whole)
+    return _is_shift(n) ? _shl(+x, _cast(Int64, n)) : _shift_far(+x, n, true)
+end
+@inline function >>(x::_Whole, n::_Whole)
+    return _is_shift(n) ? _shr(+x, _cast(Int64, n)) : _shift_far(+x, n, false)
+end
 @inline >>>(x::_Whole, n::_Whole) = _cast(typeof(+x), unsigned(+x) >> n)
 
 @noinline function _shift_far(x, n, left::Bool)
@@ -91,7 +95,9 @@ end
     overflowed && _throw_overflow(symbol, a, b, typeof(result))
     return result
 end
-@noinline _throw_overflow(symbol, a, b, T) = throw(OverflowError("$a $symbol $b overflowed for type $T"))
+@noinline function _throw_overflow(symbol, a, b, T)
+    return throw(OverflowError("$a $symbol $b overflowed for type $T"))
+end
 
 checked_add(a::Integer, b::Integer) = _checked(add_with_overflow, :+, a, b)
 checked_sub(a::Integer, b::Integer) = _checked(sub_with_overflow, :-, a, b)

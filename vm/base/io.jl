@@ -47,7 +47,8 @@ flush(io::IO) = io isa _Stream ? _native(:flush, Nothing, io.descriptor) : nothi
 
 @inline function sprint(f, arguments...; context=nothing, sizehint=0)
     io = IOBuffer()
-    f(context === nothing ? io : IOContext(io, (context isa Tuple ? context : (context,))...), arguments...)
+    f(context === nothing ? io : IOContext(io, (context isa Tuple ? context : (context,))...),
+        arguments...)
     return _native(:text_of_bytes, String, io.data)
 end
 
@@ -61,7 +62,10 @@ mutable struct IOBuffer <: IO
     IOBuffer(s::AbstractString) = new(Vector{UInt8}(s), 0)
 end
 
-@inline _append_text!(bytes, xs...) = (_native(:append_text, Int64, bytes, nfields(xs), _pieces(xs...)); bytes)
+@inline function _append_text!(bytes, xs...)
+    _native(:append_text, Int64, bytes, nfields(xs), _pieces(xs...))
+    return bytes
+end
 
 # Each of these gives the number of bytes that it wrote.
 _write_piece(io::IO, piece) = sum(byte -> write(io, byte), codeunits(_concatenate(piece)); init=0)
@@ -81,7 +85,9 @@ end
 end
 
 write(io::IO, x::Union{AbstractString,Char,Symbol}) = _write_piece(io, _piece(x))
-write(io::Union{IOBuffer,IOContext,DevNull,_Stream}, byte::UInt8) = _write_piece(io, _piece(_ascii(byte)))
+function write(io::Union{IOBuffer,IOContext,DevNull,_Stream}, byte::UInt8)
+    return _write_piece(io, _piece(_ascii(byte)))
+end
 write(io::IO, bytes::Vector{UInt8}) = write(io, _native(:text_of_bytes, String, bytes))
 write(io::IO, v::AbstractVector) = sum(x -> write(io, x), v; init=0)
 write(io::IO, a, b, others...) = write(io, a) + write(io, b, others...)
@@ -108,7 +114,11 @@ seek(io::IOBuffer, to::Integer) = (io.position = clamp(Int64(to), 0, length(io.d
 seekstart(io::IOBuffer) = seek(io, 0)
 seekend(io::IOBuffer) = (io.position = -1; io)
 skip(io::IOBuffer, count::Integer) = seek(io, position(io) + count)
-truncate(io::IOBuffer, n::Integer) = (append!(io.data, zeros(UInt8, max(n - length(io.data), 0))); resize!(io.data, n); seek(io, position(io)))
+function truncate(io::IOBuffer, n::Integer)
+    append!(io.data, zeros(UInt8, max(n - length(io.data), 0)))
+    resize!(io.data, n)
+    return seek(io, position(io))
+end
 bytesavailable(io::IOBuffer) = length(io.data) - position(io)
 eof(io::IOBuffer) = bytesavailable(io) <= 0
 countlines(io::IOBuffer) = length(readlines(io))
@@ -149,7 +159,7 @@ function peek(io::IOBuffer, ::Type{T}=UInt8) where {T}
     return x
 end
 
-function readuntil(io::IOBuffer, delimiter::Union{AbstractString,Char}; keep::Bool=false)
+function readuntil(io::IOBuffer, delimiter::_Text; keep::Bool=false)
     wanted = Vector{UInt8}(string(delimiter))
     bytes = UInt8[]
     while !eof(io)
@@ -161,9 +171,14 @@ function readuntil(io::IOBuffer, delimiter::Union{AbstractString,Char}; keep::Bo
     return String(bytes)
 end
 
-readline(io::IOBuffer; keep::Bool=false) = (line = readuntil(io, '\n'; keep=true); keep ? line : String(chomp(line)))
+function readline(io::IOBuffer; keep::Bool=false)
+    line = readuntil(io, '\n'; keep=true)
+    return keep ? line : String(chomp(line))
+end
 readlines(io::IOBuffer; keep::Bool=false) = collect(String, eachline(io; keep))
-eachline(io::IOBuffer; keep::Bool=false) = (readline(io; keep) for _ in Iterators.takewhile(_ -> !eof(io), Iterators.countfrom()))
+function eachline(io::IOBuffer; keep::Bool=false)
+    return (readline(io; keep) for _ in Iterators.takewhile(_ -> !eof(io), Iterators.countfrom()))
+end
 const _files = "files and standard input are not supported; read from an IOBuffer, or call C"
 readline(::AbstractString="") = _refuse(_files)
 readlines(::AbstractString="") = _refuse(_files)
@@ -182,7 +197,9 @@ struct IOContext{T} <: IO
         return new{typeof(inner)}(inner, all)
     end
 end
-IOContext(io::IO, other::IO) = other isa IOContext ? IOContext(io, other.properties...) : IOContext(io)
+function IOContext(io::IO, other::IO)
+    return other isa IOContext ? IOContext(io, other.properties...) : IOContext(io)
+end
 
 get(::IO, key, default) = default
 function get(io::IOContext, key, default)

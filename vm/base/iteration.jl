@@ -88,7 +88,8 @@ end
     B <: A && return A
     A <: B && return B
     Nothing <: A || Nothing <: B || return _type_join(A, B)
-    return Union{Nothing,typejoin(_without_nothing(_members(A)...), _without_nothing(_members(B)...))}
+    return Union{Nothing,typejoin(_without_nothing(_members(A)...),
+        _without_nothing(_members(B)...))}
 end
 
 @inline map(f, items) = collect(Generator(f, items))

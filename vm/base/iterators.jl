@@ -7,7 +7,9 @@ IteratorEltype(::Type{<:_Selection{I}}) where {I} = IteratorEltype(I)
 IteratorSize(::Type{<:_Selection}) = SizeUnknown()
 
 _flat_size(I) = IteratorSize(I) isa HasShape ? HasLength() : IteratorSize(I)
-_all_have_eltype(types) = all(I -> IteratorEltype(I) isa HasEltype, types) ? HasEltype() : EltypeUnknown()
+function _all_have_eltype(types)
+    return all(I -> IteratorEltype(I) isa HasEltype, types) ? HasEltype() : EltypeUnknown()
+end
 
 struct Iterators.Enumerate{I}
     itr::I
@@ -29,7 +31,9 @@ struct Iterators.Zip{Is}
 end
 zip(iterators...) = Iterators.Zip(iterators)
 const Iterators.zip = zip
-length(z::Iterators.Zip) = minimum(map(items -> haslength(items) ? length(items) : typemax(Int), z.is))
+function length(z::Iterators.Zip)
+    return minimum(map(items -> haslength(items) ? length(items) : typemax(Int), z.is))
+end
 eltype(::Type{Iterators.Zip{Is}}) where {Is} = Tuple{map(eltype, fieldtypes(Is))...}
 IteratorEltype(::Type{Iterators.Zip{Is}}) where {Is} = _all_have_eltype(fieldtypes(Is))
 function IteratorSize(::Type{Iterators.Zip{Is}}) where {Is}
@@ -90,7 +94,9 @@ struct Iterators.Take{I} <: _Selection{I}
 end
 Iterators.take(items, n::Integer) = Iterators.Take(items, _count(n))
 length(t::Iterators.Take) = IteratorSize(t.xs) isa IsInfinite ? t.n : min(t.n, length(t.xs))
-IteratorSize(::Type{Iterators.Take{I}}) where {I} = IteratorSize(I) isa SizeUnknown ? SizeUnknown() : HasLength()
+function IteratorSize(::Type{Iterators.Take{I}}) where {I}
+    return IteratorSize(I) isa SizeUnknown ? SizeUnknown() : HasLength()
+end
 @inline function iterate(t::Iterators.Take, state=(t.n,))
     state[1] > 0 || return nothing
     next = iterate(t.xs, tail(state)...)

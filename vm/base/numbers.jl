@@ -137,9 +137,11 @@ function _round_significant(x, mode, count, base)
     return _round_digits(x, mode, count - 1 - floor(Int, magnitude), base)
 end
 
-@inline function round(x::Real, mode::RoundingMode=RoundNearest; digits=nothing, sigdigits=nothing, base=10)
+@inline function round(x::Real, mode::RoundingMode=RoundNearest;
+    digits=nothing, sigdigits=nothing, base=10)
     digits === nothing || return _round_digits(float(x), mode, digits, base)
-    return sigdigits === nothing ? _round(x, mode) : _round_significant(float(x), mode, sigdigits, base)
+    sigdigits === nothing && return _round(x, mode)
+    return _round_significant(float(x), mode, sigdigits, base)
 end
 @inline function round(::Type{T}, x::Real, mode::RoundingMode=RoundNearest) where {T}
     x isa _Float && T <: _Bits || return convert(T, _round(x, mode))

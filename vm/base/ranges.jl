@@ -7,7 +7,9 @@ abstract type AbstractUnitRange{T} <: OrdinalRange{T,T} end
 struct UnitRange{T} <: AbstractUnitRange{T}
     start::T
     stop::T
-    @inline UnitRange{T}(start, stop) where {T} = new{T}(start, stop >= start ? stop : start - one(start))
+    @inline function UnitRange{T}(start, stop) where {T}
+        return new{T}(start, stop >= start ? stop : start - one(start))
+    end
 end
 UnitRange(start::T, stop::T) where {T<:Integer} = UnitRange{T}(start, stop)
 
@@ -21,7 +23,9 @@ struct StepRange{T,S} <: OrdinalRange{T,S}
     start::T
     step::S
     stop::T
-    @inline StepRange{T,S}(start, step, stop) where {T,S} = new{T,S}(start, step, _last_step(start, step, stop))
+    @inline function StepRange{T,S}(start, step, stop) where {T,S}
+        return new{T,S}(start, step, _last_step(start, step, stop))
+    end
 end
 StepRange(start::T, step::S, stop::T) where {T,S} = StepRange{T,S}(start, step, stop)
 
@@ -29,10 +33,12 @@ StepRange(start::T, step::S, stop::T) where {T,S} = StepRange{T,S}(start, step, 
     step == 0 && throw(ArgumentError("step cannot be zero"))
     if step > 0
         stop < start && return oftype(start, start - one(step))
-        return step == 1 ? stop : oftype(start, stop - signed(unsigned(stop - start) % unsigned(step)))
+        step == 1 && return stop
+        return oftype(start, stop - signed(unsigned(stop - start) % unsigned(step)))
     end
     stop > start && return oftype(start, start + one(step))
-    return step == -1 ? stop : oftype(start, stop + signed(unsigned(start - stop) % unsigned(-step)))
+    step == -1 && return stop
+    return oftype(start, stop + signed(unsigned(start - stop) % unsigned(-step)))
 end
 
 struct Colon <: Function end
@@ -83,7 +89,8 @@ function _subrange(r::OrdinalRange, offset, indices)
     start = _element(r, offset)
     stride = step(r) * step(indices)
     stop = _advance(start, (length(indices) - 1) * stride)
-    return r isa AbstractUnitRange && indices isa AbstractUnitRange ? (start:stop) : (start:stride:stop)
+    r isa AbstractUnitRange && indices isa AbstractUnitRange && return (start:stop)
+    return (start:stride:stop)
 end
 
 @inline function in(x::Union{Real,Char}, r::OrdinalRange)
@@ -95,7 +102,9 @@ end
 reverse(r::OrdinalRange) = last(r):-signed(step(r)):first(r)
 sort(r::AbstractUnitRange) = r
 copy(r::AbstractRange) = r
-intersect(a::AbstractUnitRange, b::AbstractUnitRange) = max(first(a), first(b)):min(last(a), last(b))
+function intersect(a::AbstractUnitRange, b::AbstractUnitRange)
+    return max(first(a), first(b)):min(last(a), last(b))
+end
 
 # Float ranges. `0.1:0.1:0.3` should hold 0.3, so where the numbers are close to simple fractions
 # the range counts in whole numerators and divides at the end.
@@ -203,7 +212,9 @@ function _range_between(start::T, stop::T, count) where {T}
     return _stepped(T, start, TwicePrecision(high, low), 1, count)
 end
 
-range(; start=nothing, stop=nothing, length=nothing, step=nothing) = _range(start, step, stop, length)
+function range(; start=nothing, stop=nothing, length=nothing, step=nothing)
+    return _range(start, step, stop, length)
+end
 range(start; stop=nothing, length=nothing, step=nothing) = _range(start, step, stop, length)
 range(start, stop; length=nothing, step=nothing) = _range(start, step, stop, length)
 range(start, stop, length::Integer) = _range(start, nothing, stop, length)
@@ -251,4 +262,6 @@ end
 /(r::OrdinalRange, x::Real) = _range_from(first(r) / x, step(r) / x, length(r))
 *(r::StepRangeLen, x::Real) = _range_between(first(r) * x, last(r) * x, length(r))
 /(r::StepRangeLen, x::Real) = _range_between(first(r) / x, last(r) / x, length(r))
-+(a::OrdinalRange, b::OrdinalRange) = _range_from(first(a) + first(b), step(a) + step(b), _same_length(a, b))
+function +(a::OrdinalRange, b::OrdinalRange)
+    return _range_from(first(a) + first(b), step(a) + step(b), _same_length(a, b))
+end

@@ -52,8 +52,13 @@ _fold_tuple(f, op, result) = result
 
 @inline function _reduce(f, op, items, init)
     if init isa _Absent
-        items isa AbstractVector && return isempty(items) ? _neutral(f, op, items) : _pairwise(f, op, items, 1, length(items))
-        items isa Tuple && 1 <= nfields(items) <= 16 && return _fold_tuple(f, op, _alone(op, f(items[1])), tail(items)...)
+        if items isa AbstractVector
+            isempty(items) && return _neutral(f, op, items)
+            return _pairwise(f, op, items, 1, length(items))
+        end
+        if items isa Tuple && 1 <= nfields(items) <= 16
+            return _fold_tuple(f, op, _alone(op, f(items[1])), tail(items)...)
+        end
     end
     return _fold(f, op, items, init)
 end
@@ -75,7 +80,9 @@ function _pairwise(f, op, v, low::Int, high::Int)
 end
 
 @inline mapreduce(f, op, items; init=_absent) = _reduce(f, op, items, init)
-mapreduce(f, op, a, b, others...; init=_absent) = _reduce(identity, op, map(f, a, b, others...), init)
+function mapreduce(f, op, a, b, others...; init=_absent)
+    return _reduce(identity, op, map(f, a, b, others...), init)
+end
 @inline reduce(op, items; init=_absent) = _reduce(identity, op, items, init)
 function reduce(::typeof(vcat), parts::AbstractVector{<:AbstractVector}; init=_absent)
     init isa _Absent && !isempty(parts) || return _fold(identity, vcat, parts, init)
@@ -85,7 +92,9 @@ end
 
 @inline sum(f, items; init=_absent) = _reduce(f, add_sum, items, init)
 @inline function sum(items; init=_absent)
-    init isa _Absent && items isa Union{OrdinalRange{<:Integer},StepRangeLen} && return _range_sum(items)
+    if init isa _Absent && items isa Union{OrdinalRange{<:Integer},StepRangeLen}
+        return _range_sum(items)
+    end
     return _reduce(identity, add_sum, items, init)
 end
 @inline prod(f, items; init=_absent) = _reduce(f, mul_prod, items, init)
@@ -112,10 +121,13 @@ function extrema(f, items; init=_absent)
 end
 
 # NaN counts as the greatest for a maximum and as the least for a minimum, so it is never hidden.
-_improves_minimum(best, x) = x isa AbstractFloat && isnan(x) ? !isnan(best) : best == best && isless(x, best)
+function _improves_minimum(best, x)
+    return x isa AbstractFloat && isnan(x) ? !isnan(best) : best == best && isless(x, best)
+end
 
 function _best(improves, f, items)
-    return _fold(x -> (f(x), x), (best, next) -> improves(best[1], next[1]) ? next : best, items, _absent)
+    return _fold(x -> (f(x), x), (best, next) -> improves(best[1], next[1]) ? next : best, items,
+        _absent)
 end
 
 findmax(items) = findmax(identity, items)
@@ -134,7 +146,9 @@ function accumulate(op, items; init=_absent)
     T = _inferred(_fold, identity, op, items, init)
     results = (_is_concrete(T) ? T : Any)[]
     for x in items
-        push!(results, !isempty(results) ? op(results[end], x) : init isa _Absent ? _alone(op, x) : op(init, x))
+        push!(results,
+            !isempty(results) ? op(results[end], x) : init isa _Absent ?
+                _alone(op, x) : op(init, x))
     end
     return _is_concrete(T) || items isa Vector{Any} ? results : _narrowed(T, results)
 end
@@ -144,7 +158,8 @@ accumulate!(op, to::AbstractVector, items; init=_absent) = copyto!(to, accumulat
 cumprod(items) = accumulate(mul_prod, items)
 cumsum!(to::AbstractVector, v::AbstractVector) = copyto!(to, cumsum(v))
 function cumsum(items)
-    items isa AbstractVector{<:AbstractFloat} && length(items) > 1 || return accumulate(add_sum, items)
+    items isa AbstractVector{<:AbstractFloat} && length(items) > 1 ||
+        return accumulate(add_sum, items)
     sums = collect(items)
     _pairwise_sums!(sums, sums[1], 2, length(sums) - 1)
     return sums

@@ -45,7 +45,9 @@ end
 sizeof(x) = x isa Symbol ? _length(x) : x isa AbstractString ? ncodeunits(x) : _type_size(typeof(x))
 sizeof(v::Union{Vector,CodeUnits}) = length(v) * elsize(v)
 elsize(v::AbstractVector) = elsize(typeof(v))
-elsize(::Type{<:AbstractArray{T}}) where {T} = _is_concrete(T) && !_is_mutable(T) && !(T <: Union{String,Symbol}) ? _type_size(T) : 8
+function elsize(::Type{<:AbstractArray{T}}) where {T}
+    return _is_concrete(T) && !_is_mutable(T) && !(T <: Union{String,Symbol}) ? _type_size(T) : 8
+end
 datatype_alignment(::Type{T}) where {T} = _type_alignment(T)
 
 # A vector's bytes, seen as other elements. It reads and writes the vector itself.
@@ -53,7 +55,9 @@ struct ReinterpretArray{T,S} <: AbstractArray{T,1}
     parent::Vector{S}
 end
 function reinterpret(::Type{T}, v::Union{Vector,CodeUnits}) where {T}
-    _is_plain(T) && _is_plain(eltype(v)) && sizeof(v) % sizeof(T) == 0 && return ReinterpretArray{T,eltype(v)}(v)
+    if _is_plain(T) && _is_plain(eltype(v)) && sizeof(v) % sizeof(T) == 0
+        return ReinterpretArray{T,eltype(v)}(v)
+    end
     throw(ArgumentError("cannot reinterpret $(length(v)) elements of $(eltype(v)) as $T"))
 end
 size(v::ReinterpretArray{T}) where {T} = (sizeof(v.parent) ÷ sizeof(T),)
@@ -81,15 +85,19 @@ function _deep_copy(x::T, copies) where {T}
     if x isa Dict
         # A copied key may hash differently, so the entries are inserted anew.
         d = copies[x] = empty(x)
-        return _insert_all!(d, (_deep_copy(key, copies) => _deep_copy(value, copies) for (key, value) in x))
+        return _insert_all!(d,
+            (_deep_copy(key, copies) => _deep_copy(value, copies) for (key, value) in x))
     elseif x isa Vector
         v = copies[x] = copy(x)
-        _is_plain(eltype(x)) || foreach(i -> isassigned(x, i) && (v[i] = _deep_copy(x[i], copies)), eachindex(x))
+        _is_plain(eltype(x)) ||
+            foreach(i -> isassigned(x, i) && (v[i] = _deep_copy(x[i], copies)), eachindex(x))
         return v
     end
     y = copies[x] = _native(:clone, T, _boxed(x))
     for i in 1:nfields(x)
-        isdefined(x, i) && _native(:overwrite_field, Nothing, _boxed(y), i, _boxed(_deep_copy(getfield(x, i), copies)))
+        isdefined(x, i) &&
+            _native(:overwrite_field, Nothing, _boxed(y), i,
+                _boxed(_deep_copy(getfield(x, i), copies)))
     end
     return y
 end

@@ -50,11 +50,15 @@ function _keep!(s, wanted::Bool, others)
     return s isa AbstractSet ? s : unique!(s)
 end
 intersect!(s, others...) = _keep!(s, true, others)
-intersect(items, others...) = intersect!(union!(_room_for_elements(items, others...), items), others...)
+function intersect(items, others...)
+    return intersect!(union!(_room_for_elements(items, others...), items), others...)
+end
 setdiff!(s, others...) = _keep!(s, false, others)
 setdiff(items, others...) = setdiff!(union(items), others...)
 symdiff(a, b) = union(setdiff(a, b), setdiff(b, a))
-symdiff!(s::AbstractSet, items) = foldl((s, x) -> x in s ? delete!(s, x) : push!(s, x), Set(items); init=s)
+function symdiff!(s::AbstractSet, items)
+    return foldl((s, x) -> x in s ? delete!(s, x) : push!(s, x), Set(items); init=s)
+end
 
 issubset(a, b) = all(in(_as_set(b)), a)
 isdisjoint(a, b) = !any(in(_as_set(b)), a)

@@ -15,15 +15,20 @@ show(io::IO, T::Union{Type,TypeVar}) = print(io, _native(:type_text, String, _bo
 show(io::IO, x::Some) = (print(io, "Some("); show(io, x.value); print(io, ')'))
 show(io::IO, ::UndefInitializer) = print(io, "UndefInitializer()")
 show(io::IO, ::Colon) = print(io, "Colon()")
-show(io::IO, f::ComposedFunction) = f.outer === (!) ? print(io, '!', f.inner) : print(io, f.outer, " ∘ ", f.inner)
+function show(io::IO, f::ComposedFunction)
+    return f.outer === (!) ? print(io, '!', f.inner) : print(io, f.outer, " ∘ ", f.inner)
+end
 show(io::IO, f::Function) = _is_declared_function(f) ? print(io, nameof(f)) : _show_fields(io, f)
 
 function show(io::IO, x::_Float)
     text = _native(:float_text, String, Float64(x), x isa Float32, _is_compact(io))
     x isa Float32 && !_is_compact(io) || return print(io, text)
-    return print(io, !isfinite(x) ? text * "32" : 'e' in text ? replace(text, 'e' => 'f') : text * "f0")
+    return print(io,
+        !isfinite(x) ? text * "32" : 'e' in text ? replace(text, 'e' => 'f') : text * "f0")
 end
-print(io::IOContext, x::_Float) = print(io, _native(:float_text, String, Float64(x), x isa Float32, _is_compact(io)))
+function print(io::IOContext, x::_Float)
+    return print(io, _native(:float_text, String, Float64(x), x isa Float32, _is_compact(io)))
+end
 
 # Text.
 
@@ -86,15 +91,19 @@ end
 show(io::IO, s::AbstractString) = (print(io, '"'); escape_string(io, s, "\"\$"); print(io, '"'))
 show(io::IO, c::Char) = (print(io, '\''); _escape(io, c, ' ', "'\\"); print(io, '\''))
 
-const _operators = " + - * / \\ ^ % & | ! ~ < > <= >= == != === !== << >> >>> <: >: |> <| => // .. ÷ ∘ ⊻ √ ≤ ≥ ≠ ≈ ∈ ∉ ∪ ∩ ⊆ × ⋅ "
+const _operators = " + - * / \\ ^ % & | ! ~ < > <= >= == != === !== << >> >>> <: >: |> <| \
+    => // .. ÷ ∘ ⊻ √ ≤ ≥ ≠ ≈ ∈ ∉ ∪ ∩ ⊆ × ⋅ "
 const _syntax_operators = " = += -= *= /= : :: . ... && || -> ? "
 
 _starts_name(c::Char) = isletter(c) || c == '_' || (!isascii(c) && _category(c) in (10, 20, 22))
-_continues_name(c::Char) = _starts_name(c) || isdigit(c) || c == '!' || (!isascii(c) && 6 <= _category(c) <= 12)
+function _continues_name(c::Char)
+    return _starts_name(c) || isdigit(c) || c == '!' || (!isascii(c) && 6 <= _category(c) <= 12)
+end
 
 function isidentifier(name::Union{AbstractString,Symbol})
     s = string(name)
-    return !isempty(s) && _starts_name(s[1]) && all(_continues_name, s) && s != "true" && s != "false"
+    return !isempty(s) && _starts_name(s[1]) && all(_continues_name, s) && s != "true" &&
+        s != "false"
 end
 
 function show(io::IO, name::Symbol)
@@ -181,7 +190,8 @@ function show(io::IO, v::Union{AbstractVector,KeySet,ValueIterator})
 end
 
 function show(io::IO, d::AbstractDict)
-    return _show_list(io, d, _needs_type(d) ? string(typeof(d)) : string(nameof(typeof(d))), eltype(d))
+    return _show_list(io, d, _needs_type(d) ? string(typeof(d)) : string(nameof(typeof(d))),
+        eltype(d))
 end
 
 function show(io::IO, s::Set)
@@ -197,7 +207,8 @@ function _show_tuple(io, t, typed::Bool)
     print(io, '(')
     for i in 1:nfields(t)
         i > 1 && print(io, ", ")
-        t isa NamedTuple && print(io, isidentifier(keys(t)[i]) ? keys(t)[i] : "var\"$(keys(t)[i])\"", " = ")
+        t isa NamedTuple &&
+            print(io, isidentifier(keys(t)[i]) ? keys(t)[i] : "var\"$(keys(t)[i])\"", " = ")
         typed ? _show_element(io, t[i], fieldtype(typeof(t), i)) : show(io, t[i])
     end
     print(io, nfields(t) == 1 ? ",)" : ")")
@@ -223,8 +234,13 @@ end
 
 function show(io::IO, r::AbstractRange)
     r isa OneTo && return print(io, "Base.OneTo(", r.stop, ')')
-    r isa LinRange && return print(io, "LinRange{", eltype(r), "}(", repr(r.start), ", ", repr(r.stop), ", ", r.len, ')')
+    if r isa LinRange
+        return print(io, "LinRange{", eltype(r), "}(", repr(r.start), ", ", repr(r.stop), ", ",
+            r.len, ')')
+    end
     r isa AbstractUnitRange && return print(io, repr(first(r)), ':', repr(last(r)))
-    step(r) == 0 && return print(io, "StepRangeLen(", repr(first(r)), ", ", repr(step(r)), ", ", length(r), ')')
+    if step(r) == 0
+        return print(io, "StepRangeLen(", repr(first(r)), ", ", repr(step(r)), ", ", length(r), ')')
+    end
     return print(io, repr(first(r)), ':', repr(step(r)), ':', repr(last(r)))
 end

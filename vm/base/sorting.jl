@@ -19,8 +19,11 @@ sort!(v::AbstractVector; options...) = _sort!(v, _order(; options...))
 sort(v::Union{AbstractVector,KeySet,ValueIterator}; options...) = sort!(collect(v); options...)
 
 function _sort!(v, order)
-    if order isa _Order{typeof(isless),typeof(identity)} && v isa Union{Vector{Int},Vector{Float64},Vector{String}}
-        v isa Vector{String} ? _native(:sort_strings, Nothing, v) : _native(:sort_numbers, Nothing, v, v isa Vector{Float64})
+    if order isa _Order{typeof(isless),typeof(identity)} &&
+        v isa Union{Vector{Int},Vector{Float64},Vector{String}}
+        v isa Vector{String} ?
+            _native(:sort_strings, Nothing, v) : _native(:sort_numbers, Nothing, v,
+                v isa Vector{Float64})
         return order.rev ? reverse!(v) : v
     end
     _merge_sort!(v, order, similar(v, length(v) <= 8 ? 0 : (length(v) + 1) >> 1), 1, length(v))

@@ -7,7 +7,7 @@ const _Characters = Union{Char,Tuple{Vararg{Char}},AbstractVector{Char},Abstract
 _predicate(pattern) = pattern isa Function ? pattern : pattern isa Char ? ==(pattern) : in(pattern)
 
 # The first match from byte `from` on, as its first index and the index after it, or (0, 0).
-@inline function _search(pattern::Union{AbstractString,Char}, s, from::Int)
+@inline function _search(pattern::_Text, s, from::Int)
     return _native(:text_find, Tuple{Int,Int}, _span(s), _piece(pattern), from)
 end
 function _search(pattern, s, from::Int)
@@ -23,7 +23,9 @@ end
 
 # Where the last match that ends by byte `limit` starts, or 0.
 function _search_back(pattern, s, limit::Int)
-    pattern isa AbstractString && return _native(:text_find_last, Int64, _span(s), _span(pattern), limit)
+    if pattern isa AbstractString
+        return _native(:text_find_last, Int64, _span(s), _span(pattern), limit)
+    end
     matches = _predicate(pattern)
     i = thisind(s, limit)
     while i >= 1 && !matches(s[i])
@@ -33,22 +35,26 @@ function _search_back(pattern, s, limit::Int)
 end
 
 # A string is found as a range, and any other pattern as an index.
-_found(pattern, i::Int) = i == 0 ? nothing : pattern isa AbstractString ? (i:i+lastindex(pattern)-1) : i
+function _found(pattern, i::Int)
+    return i == 0 ? nothing : pattern isa AbstractString ? (i:i+lastindex(pattern)-1) : i
+end
 
 function _find_next(pattern, s, from)
     1 <= from <= ncodeunits(s) + 1 || throw(BoundsError(s, from))
     return _found(pattern, _search(pattern, s, Int64(from))[1])
 end
-_find_previous(pattern, s, from) = _found(pattern, _search_back(pattern, s, from == 0 ? 0 : nextind(s, from) - 1))
+function _find_previous(pattern, s, from)
+    return _found(pattern, _search_back(pattern, s, from == 0 ? 0 : nextind(s, from) - 1))
+end
 
-findnext(pattern::Union{AbstractString,Char}, s::AbstractString, from::Integer) = _find_next(pattern, s, from)
+findnext(pattern::_Text, s::AbstractString, from::Integer) = _find_next(pattern, s, from)
 findnext(pattern::Function, s::AbstractString, from::Integer) = _find_next(pattern, s, from)
-findprev(pattern::Union{AbstractString,Char}, s::AbstractString, from::Integer) = _find_previous(pattern, s, from)
+findprev(pattern::_Text, s::AbstractString, from::Integer) = _find_previous(pattern, s, from)
 findprev(pattern::Function, s::AbstractString, from::Integer) = _find_previous(pattern, s, from)
-findfirst(pattern::Union{AbstractString,Char}, s::AbstractString) = findnext(pattern, s, 1)
-findlast(pattern::Union{AbstractString,Char}, s::AbstractString) = findprev(pattern, s, lastindex(s))
+findfirst(pattern::_Text, s::AbstractString) = findnext(pattern, s, 1)
+findlast(pattern::_Text, s::AbstractString) = findprev(pattern, s, lastindex(s))
 
-function findall(pattern::Union{AbstractString,Char}, s::AbstractString; overlap::Bool=false)
+function findall(pattern::_Text, s::AbstractString; overlap::Bool=false)
     found = (pattern isa Char ? Int : UnitRange{Int})[]
     i, after = _search(pattern, s, 1)
     while i != 0
@@ -58,16 +64,18 @@ function findall(pattern::Union{AbstractString,Char}, s::AbstractString; overlap
     end
     return found
 end
-function count(pattern::Union{AbstractString,Char}, s::AbstractString; overlap::Bool=false)
+function count(pattern::_Text, s::AbstractString; overlap::Bool=false)
     return length(findall(pattern, s; overlap))
 end
 
-occursin(pattern::Union{AbstractString,Char}, s::AbstractString) = _search(pattern, s, 1)[1] != 0
+occursin(pattern::_Text, s::AbstractString) = _search(pattern, s, 1)[1] != 0
 occursin(s) = Fix2(occursin, s)
 contains(s::AbstractString, pattern) = occursin(pattern, s)
 contains(pattern) = Fix2(contains, pattern)
 in(c::Char, s::AbstractString) = occursin(c, s)
-in(::AbstractString, ::AbstractString) = error("use occursin(needle, haystack) for string containment")
+function in(::AbstractString, ::AbstractString)
+    return error("use occursin(needle, haystack) for string containment")
+end
 
 function startswith(s::AbstractString, prefix::AbstractString)
     return ncodeunits(prefix) <= ncodeunits(s) && _slice(s, 0, ncodeunits(prefix)) == prefix
@@ -89,20 +97,28 @@ function lstrip(f::Function, s::AbstractString)
     i = _search(!f, s, 1)[1]
     return i == 0 ? _slice(s, 0, 0) : _between(s, i)
 end
-rstrip(f::Function, s::AbstractString) = _between(s, 1, nextind(s, _search_back(!f, s, ncodeunits(s))))
+function rstrip(f::Function, s::AbstractString)
+    return _between(s, 1, nextind(s, _search_back(!f, s, ncodeunits(s))))
+end
 strip(f::Function, s::AbstractString) = lstrip(f, rstrip(f, s))
 lstrip(s::AbstractString, pattern=isspace) = lstrip(_predicate(pattern), s)
 rstrip(s::AbstractString, pattern=isspace) = rstrip(_predicate(pattern), s)
 strip(s::AbstractString, pattern=isspace) = strip(_predicate(pattern), s)
 
-chopprefix(s::AbstractString, prefix) = _between(s, startswith(s, prefix) ? ncodeunits(prefix) + 1 : 1)
-chopsuffix(s::AbstractString, suffix) = _slice(s, 0, ncodeunits(s) - (endswith(s, suffix) ? ncodeunits(suffix) : 0))
+function chopprefix(s::AbstractString, prefix)
+    return _between(s, startswith(s, prefix) ? ncodeunits(prefix) + 1 : 1)
+end
+function chopsuffix(s::AbstractString, suffix)
+    return _slice(s, 0, ncodeunits(s) - (endswith(s, suffix) ? ncodeunits(suffix) : 0))
+end
 chomp(s::AbstractString) = chopsuffix(s, endswith(s, "\r\n") ? "\r\n" : "\n")
 function chop(s::AbstractString; head::Integer=0, tail::Integer=1)
     return isempty(s) ? _span(s) : SubString(s, nextind(s, 1, head), prevind(s, lastindex(s), tail))
 end
 
-split(s::AbstractString; limit::Integer=0, keepempty::Bool=false) = split(s, isspace; limit, keepempty)
+function split(s::AbstractString; limit::Integer=0, keepempty::Bool=false)
+    return split(s, isspace; limit, keepempty)
+end
 function split(s::AbstractString, pattern; limit::Integer=0, keepempty::Bool=true)
     parts = SubString{String}[]
     start = from = 1
@@ -121,9 +137,12 @@ function split(s::AbstractString, pattern; limit::Integer=0, keepempty::Bool=tru
 end
 eachsplit(arguments...; options...) = split(arguments...; options...)
 
-rsplit(s::AbstractString; limit::Integer=0, keepempty::Bool=false) = rsplit(s, isspace; limit, keepempty)
+function rsplit(s::AbstractString; limit::Integer=0, keepempty::Bool=false)
+    return rsplit(s, isspace; limit, keepempty)
+end
 function rsplit(s::AbstractString, pattern; options...)
-    mirrored = split(reverse(s), pattern isa AbstractString ? reverse(pattern) : pattern; options...)
+    mirrored = split(reverse(s), pattern isa AbstractString ? reverse(pattern) : pattern;
+        options...)
     return reverse!(map(part -> SubString(reverse(part)), mirrored))
 end
 
@@ -148,9 +167,11 @@ function replace(s::AbstractString, rules::Pair...; count::Integer=typemax(Int))
 end
 
 function _next_matches(s, rules, matches, from::Int)
-    return map((rule, match) -> 0 < match[1] < from ? _search(rule.first, s, from) : match, rules, matches)
+    return map((rule, match) -> 0 < match[1] < from ? _search(rule.first, s, from) : match, rules,
+        matches)
 end
 
 function _earliest(matches)
-    return nfields(matches) == 1 ? 1 : argmin(map(match -> match[1] == 0 ? typemax(Int) : match[1], matches))
+    nfields(matches) == 1 && return 1
+    return argmin(map(match -> match[1] == 0 ? typemax(Int) : match[1], matches))
 end

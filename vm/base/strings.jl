@@ -1,5 +1,7 @@
 # Strings: their bytes and characters, slices, comparison and joining.
 
+const _Text = Union{AbstractString,Char}
+
 struct SubString{T} <: AbstractString
     string::T
     offset::Int
@@ -48,11 +50,11 @@ function string(n::_Bits; base::Integer=10, pad::Integer=1)
     return _native(:integer_text, String, _word(abs(n)), n < 0, Int64(base), Int64(pad))
 end
 
-*(a::Union{AbstractString,Char}, b::Union{AbstractString,Char}) = _concatenate(a, b)
-*(s::Union{AbstractString,Char}) = string(s)
+*(a::_Text, b::_Text) = _concatenate(a, b)
+*(s::_Text) = string(s)
 one(::Union{AbstractString,Type{<:AbstractString}}) = ""
-^(s::Union{AbstractString,Char}, n::Integer) = repeat(s, n)
-function repeat(s::Union{AbstractString,Char}, n::Integer)
+^(s::_Text, n::Integer) = repeat(s, n)
+function repeat(s::_Text, n::Integer)
     n >= 0 || throw(ArgumentError("can't repeat a string $n times"))
     return _native(:text_repeat, String, _span(s), Int64(n))
 end
@@ -111,7 +113,9 @@ isascii(s::AbstractString) = all(isascii, s)
 isvalid(s::AbstractString) = all(isvalid, s)
 isvalid(s::AbstractString, i::Integer) = 1 <= i <= ncodeunits(s) && thisind(s, i) == i
 textwidth(s::AbstractString) = sum(textwidth, s; init=0)
-ascii(s::AbstractString) = isascii(s) ? String(s) : throw(ArgumentError("invalid ASCII in $(repr(s))"))
+function ascii(s::AbstractString)
+    return isascii(s) ? String(s) : throw(ArgumentError("invalid ASCII in $(repr(s))"))
+end
 
 @inline function thisind(s::AbstractString, index::Integer)
     i = Int64(index)
@@ -128,8 +132,12 @@ end
 
 nextind(s::AbstractString, i::Integer) = i == 0 ? 1 : _decode(s, thisind(s, i))[2]
 prevind(s::AbstractString, i::Integer) = thisind(s, i - 1)
-nextind(s::AbstractString, i::Integer, n::Integer) = foldl((k, _) -> k > ncodeunits(s) ? k + 1 : nextind(s, k), 1:n; init=Int64(i))
-prevind(s::AbstractString, i::Integer, n::Integer) = foldl((k, _) -> k < 1 ? k - 1 : prevind(s, k), 1:n; init=Int64(i))
+function nextind(s::AbstractString, i::Integer, n::Integer)
+    return foldl((k, _) -> k > ncodeunits(s) ? k + 1 : nextind(s, k), 1:n; init=Int64(i))
+end
+function prevind(s::AbstractString, i::Integer, n::Integer)
+    return foldl((k, _) -> k < 1 ? k - 1 : prevind(s, k), 1:n; init=Int64(i))
+end
 
 struct EachStringIndex{S}
     s::S
@@ -138,7 +146,9 @@ keys(s::AbstractString) = EachStringIndex(s)
 length(indices::EachStringIndex) = length(indices.s)
 eltype(::Type{<:EachStringIndex}) = Int
 last(indices::EachStringIndex) = lastindex(indices.s)
-iterate(indices::EachStringIndex, i::Int=1) = i <= ncodeunits(indices.s) ? (i, _decode(indices.s, i)[2]) : nothing
+function iterate(indices::EachStringIndex, i::Int=1)
+    return i <= ncodeunits(indices.s) ? (i, _decode(indices.s, i)[2]) : nothing
+end
 
 @inline function getindex(s::AbstractString, i::Integer)
     byte = codeunit(s, i)
@@ -153,7 +163,9 @@ getindex(s::AbstractString, indices::AbstractVector) = join(s[i] for i in indice
 getindex(s::AbstractString, ::Colon) = s
 get(s::AbstractString, i::Integer, default) = checkbounds(Bool, s, i) ? s[i] : default
 first(s::AbstractString, n::Integer) = s[1:min(end, nextind(s, 0, min(_count(n), ncodeunits(s))))]
-last(s::AbstractString, n::Integer) = s[max(1, prevind(s, ncodeunits(s) + 1, min(_count(n), ncodeunits(s)))):end]
+function last(s::AbstractString, n::Integer)
+    return s[max(1, prevind(s, ncodeunits(s) + 1, min(_count(n), ncodeunits(s)))):end]
+end
 
 cmp(a::AbstractString, b::AbstractString) = _native(:text_compare, Int64, _span(a), _span(b))
 ==(a::AbstractString, b::AbstractString) = a isa String && b isa String ? a === b : cmp(a, b) == 0
@@ -168,7 +180,10 @@ uppercasefirst(s::AbstractString) = isempty(s) ? "" : titlecase(s[1]) * chop(s; 
 lowercasefirst(s::AbstractString) = isempty(s) ? "" : lowercase(s[1]) * chop(s; head=1, tail=0)
 filter(f, s::AbstractString) = join(Iterators.filter(f, s))
 map(f, s::AbstractString) = join(Generator(c -> _must_be_char(f(c)), s))
-_must_be_char(c) = c isa Char ? c : throw(ArgumentError("map(f, s::AbstractString) requires f to return a Char"))
+function _must_be_char(c)
+    c isa Char && return c
+    return throw(ArgumentError("map(f, s::AbstractString) requires f to return a Char"))
+end
 
 function titlecase(s::AbstractString; strict::Bool=true)
     io = IOBuffer()
@@ -186,8 +201,8 @@ function _padding(s, width, filler)
     count, extra = divrem(missing_width, textwidth(filler))
     return extra == 0 ? repeat(filler, count) : repeat(filler, count) * first(string(filler), extra)
 end
-lpad(x, width::Integer, filler::Union{AbstractString,Char}=' ') = (s = string(x); _padding(s, width, filler) * s)
-rpad(x, width::Integer, filler::Union{AbstractString,Char}=' ') = (s = string(x); s * _padding(s, width, filler))
+lpad(x, width::Integer, filler::_Text=' ') = (s = string(x); _padding(s, width, filler) * s)
+rpad(x, width::Integer, filler::_Text=' ') = (s = string(x); s * _padding(s, width, filler))
 
 join(items, delimiter="", last=_absent) = sprint(join, items, delimiter, last)
 function join(io::IO, items, delimiter="", last=_absent)
@@ -207,12 +222,12 @@ end
 
 # Parsing.
 
-function tryparse(::Type{T}, s::Union{AbstractString,Char}; base::Union{Integer,Nothing}=nothing) where {T<:_Machine}
+function tryparse(::Type{T}, s::_Text; base=nothing) where {T<:_Machine}
     x = _parse(T, _span(s), base)
     return x isa Symbol ? nothing : x
 end
 
-function parse(::Type{T}, s::Union{AbstractString,Char}; base::Union{Integer,Nothing}=nothing) where {T<:_Machine}
+function parse(::Type{T}, s::_Text; base=nothing) where {T<:_Machine}
     x = _parse(T, _span(s), base)
     x isa Symbol || return x
     x === :overflow && throw(OverflowError("overflow parsing $(repr(s))"))
@@ -230,7 +245,8 @@ function _parse(::Type{T}, text, base) where {T}
     end
     base === nothing || 2 <= base <= 62 || throw(ArgumentError("invalid base: $base"))
     Result = Tuple{UInt64,Bool,Bool,Bool}
-    magnitude, negative, valid, fits = _native(:parse_integer, Result, s, Int64(something(base, 0)), T <: Signed)
+    magnitude, negative, valid, fits = _native(:parse_integer, Result, s,
+        Int64(something(base, 0)), T <: Signed)
     valid || return :invalid
     fits && magnitude <= _word(negative ? typemin(T) : typemax(T)) || return :overflow
     return (negative ? -magnitude : magnitude) % T

@@ -37,8 +37,14 @@ function get(::EnvDict, name::AbstractString, default)
     value, found = _native(:environment_get, Tuple{String,Bool}, String(name), "")
     return found ? value : default
 end
-setindex!(::EnvDict, value, name::AbstractString) = (_native(:environment_set, Nothing, String(name), string(value)::String, true); ENV)
-delete!(::EnvDict, name::AbstractString) = (_native(:environment_set, Nothing, String(name), "", false); ENV)
+function setindex!(::EnvDict, value, name::AbstractString)
+    _native(:environment_set, Nothing, String(name), string(value)::String, true)
+    return ENV
+end
+function delete!(::EnvDict, name::AbstractString)
+    _native(:environment_set, Nothing, String(name), "", false)
+    return ENV
+end
 length(::EnvDict) = count(Returns(true), ENV)
 function iterate(::EnvDict, i::Int=0)
     entry = _native(:environment_entry, String, i)

@@ -84,7 +84,9 @@ values(t::NamedTuple) = (t...,)
 pairs(t::NamedTuple) = Pairs(t, keys(t))
 @inline getindex(t::NamedTuple, name::Symbol) = getfield(t, name)
 @inline haskey(t::NamedTuple, name::Union{Symbol,Integer}) = isdefined(t, name)
-@inline get(t::NamedTuple, name::Union{Symbol,Integer}, default) = haskey(t, name) ? t[name] : default
+@inline function get(t::NamedTuple, name::Union{Symbol,Integer}, default)
+    return haskey(t, name) ? t[name] : default
+end
 get(f::Callable, t::NamedTuple, name::Symbol) = haskey(t, name) ? t[name] : f()
 map(f, t::NamedTuple) = _named(keys(t), map(f, values(t)))
 map(f, a::NamedTuple, b::NamedTuple) = _named(keys(a), map(f, values(a), values(b)))

@@ -10,7 +10,10 @@ push!(items, a, b, others...) = push!(push!(items, a), b, others...)
     return v
 end
 empty!(v::_Growable) = resize!(v, 0)
-sizehint!(v::_Growable, n::Integer) = (_native(:vector_reserve, Nothing, _storage(v), max(Int64(n), 0)); v)
+function sizehint!(v::_Growable, n::Integer)
+    _native(:vector_reserve, Nothing, _storage(v), max(Int64(n), 0))
+    return v
+end
 
 @noinline _throw_empty() = throw(ArgumentError("array must be non-empty"))
 
@@ -79,7 +82,9 @@ function deleteat!(v::_Growable, items)
     indices = items isa AbstractVector ? items : collect(Int, items)
     checkbounds(v, indices)
     isempty(indices) && return v
-    indices isa AbstractUnitRange && return _make_room!(v, Int64(first(indices)), length(indices), 0)
+    if indices isa AbstractUnitRange
+        return _make_room!(v, Int64(first(indices)), length(indices), 0)
+    end
     return keepat!(v, map(!, _mask(v, indices)))
 end
 

@@ -28,8 +28,12 @@ Array{T,1}(items::AbstractArray) where {T} = collect(T, items)
 
 # The forms that leave out a parameter: `Vector(1:3)`, `Array{Int}(undef, 3)`.
 (::Type{A})() where {A<:DenseArray} = _vector(eltype(A), 0, 0)
-(::Type{A})(::UndefInitializer, sizes...) where {A<:DenseArray} = _undefined(eltype(A), _only_size(sizes...))
-(::Type{A})(items::AbstractArray) where {A<:DenseArray} = collect(eltype(A) === Any ? eltype(items) : eltype(A), items)
+function (::Type{A})(::UndefInitializer, sizes...) where {A<:DenseArray}
+    return _undefined(eltype(A), _only_size(sizes...))
+end
+function (::Type{A})(items::AbstractArray) where {A<:DenseArray}
+    return collect(eltype(A) === Any ? eltype(items) : eltype(A), items)
+end
 
 _only_size(n::Integer) = n
 _only_size(sizes::Tuple) = _only_size(sizes...)
@@ -37,7 +41,9 @@ _only_size(r::AbstractUnitRange) = length(r)
 _only_size(::Integer, ::Integer, ::Integer...) = _refuse_matrix()
 
 vect() = _vector(Any, 0, 0)
-@inline vect(xs...) = _literal(xs isa Tuple{Vararg{typeof(xs[1])}} ? typeof(xs[1]) : _promoted_type(xs), xs)
+@inline function vect(xs...)
+    return _literal(xs isa Tuple{Vararg{typeof(xs[1])}} ? typeof(xs[1]) : _promoted_type(xs), xs)
+end
 @inline getindex(::Type{T}, xs...) where {T} = _literal(T, xs)
 
 @inline function _promoted_type(xs::Tuple)
@@ -65,7 +71,8 @@ zero(v::AbstractVector) = zeros(eltype(v), length(v))
 
 similar(v::AbstractVector, n::Union{Integer,Tuple}=length(v)) = similar(v, eltype(v), n)
 function similar(v::AbstractVector, ::Type{T}, n=length(v)) where {T}
-    return v isa BitVector && T === Bool ? BitVector(undef, _only_size(n)) : _undefined(T, _only_size(n))
+    v isa BitVector && T === Bool && return BitVector(undef, _only_size(n))
+    return _undefined(T, _only_size(n))
 end
 empty(v::AbstractVector, ::Type{T}=eltype(v)) where {T} = similar(v, T, 0)
 
@@ -96,7 +103,10 @@ firstindex(::Union{AbstractVector,Tuple,NamedTuple,Pair,Number,AbstractString}) 
 lastindex(v::AbstractVector) = length(v)
 keys(v::AbstractVector) = _new(OneTo{Int}, length(v))
 eachindex(items) = keys(items)
-eachindex(a::AbstractVector, b::AbstractVector, others...) = (_same_length(a, b); eachindex(b, others...))
+function eachindex(a::AbstractVector, b::AbstractVector, others...)
+    _same_length(a, b)
+    return eachindex(b, others...)
+end
 axes(v::Union{AbstractVector,Tuple}) = (keys(v),)
 axes(v::Union{AbstractVector,Tuple}, dimension::Integer) = dimension == 1 ? keys(v) : OneTo(1)
 vec(v::AbstractVector) = v
@@ -107,7 +117,8 @@ abstract type IndexStyle end
 struct IndexLinear <: IndexStyle end
 
 function _same_length(a, b)
-    length(a) == length(b) || throw(DimensionMismatch("lengths $(length(a)) and $(length(b)) differ"))
+    length(a) == length(b) ||
+        throw(DimensionMismatch("lengths $(length(a)) and $(length(b)) differ"))
     return length(a)
 end
 
@@ -120,7 +131,8 @@ end
 checkbounds(v, indices) = checkbounds(Bool, v, indices) ? nothing : throw(BoundsError(v, indices))
 
 function isassigned(v::AbstractVector, i::Integer)
-    return checkbounds(Bool, v, i) && (!(v isa Vector) || _native(:vector_is_assigned, Bool, v, Int64(i)))
+    return checkbounds(Bool, v, i) &&
+        (!(v isa Vector) || _native(:vector_is_assigned, Bool, v, Int64(i)))
 end
 
 # Indexing.
@@ -138,7 +150,9 @@ function getindex(v::AbstractVector, indices::AbstractVector)
     checkbounds(v, indices)
     eltype(indices) === Bool && return v[findall(indices)]
     result = similar(v, length(indices))
-    indices isa AbstractUnitRange && return copyto!(result, 1, v, Int64(first(indices)), length(result))
+    if indices isa AbstractUnitRange
+        return copyto!(result, 1, v, Int64(first(indices)), length(result))
+    end
     for i in eachindex(result)
         result[i] = v[indices[i]]
     end
@@ -175,11 +189,13 @@ function copyto!(to::AbstractVector, at::Integer, from)
     source = from isa AbstractVector ? from : collect(from)
     return copyto!(to, at, source, 1, length(source))
 end
-function copyto!(to::AbstractVector, at::Integer, from::AbstractVector, start::Integer, count::Integer)
+function copyto!(to::AbstractVector, at::Integer, from::AbstractVector, start::Integer,
+    count::Integer)
     count == 0 && return to
     count > 0 || throw(ArgumentError("tried to copy n=$count elements"))
     if to isa _Growable && typeof(to) === typeof(from)
-        _native(:vector_copy, Nothing, _storage(to), Int64(at), _storage(from), Int64(start), Int64(count))
+        _native(:vector_copy, Nothing, _storage(to), Int64(at), _storage(from), Int64(start),
+            Int64(count))
         return to
     end
     checkbounds(to, at:at+count-1)
@@ -201,7 +217,8 @@ function vcat(parts...)
 end
 @inline function _promote_parts(parts)
     nfields(parts) > 32 && return mapfoldl(_part_type, promote_type, parts)
-    return parts isa Tuple{} ? Union{} : promote_type(_part_type(parts[1]), _promote_parts(tail(parts)))
+    parts isa Tuple{} && return Union{}
+    return promote_type(_part_type(parts[1]), _promote_parts(tail(parts)))
 end
 
 function repeat(v::AbstractVector, count::Integer=1; inner::Integer=1, outer::Integer=1)
