@@ -16,5 +16,6 @@ root = include_directories('.')
 threads = dependency('threads')
 
 subdir('gc')
+subdir('lab')
 subdir('cuda')
 subdir('tests')

@@ -33,8 +33,9 @@ void gc_set_budgets(GcHeap *heap, bool full, int running_threads)
         heap->old_budget = 2 * (heap->old_bytes + larger(heap->foreign_bytes, 0)) + OLD_HEADROOM;
 }
 
-static void collect_stopped(GcHeap *heap, bool full)
+static void collect_stopped(GcThread *collector, bool full)
 {
+    GcHeap *heap = collector->heap;
     int running_threads = 0;
     heap->allocated_at_collection = heap->detached_allocated_bytes;
     for (GcThread *thread = heap->threads; thread; thread = thread->next) {
@@ -46,6 +47,7 @@ static void collect_stopped(GcHeap *heap, bool full)
         heap->allocated_at_collection += thread->allocated_bytes;
     }
     gc_mark_heap(heap, full);
+    gc_notify(collector, GC_EVENT_MARKED, NULL);
     gc_sweep(heap, full);
     gc_set_budgets(heap, full, running_threads);
     if (full)
@@ -56,13 +58,14 @@ static void collect_stopped(GcHeap *heap, bool full)
 
 // Under stress a young collection comes first, so that a store without a barrier leaves a poisoned
 // object for the full one to trip over. Full ones thin out as the heap grows, to bound their cost.
-static bool stress_wants_full(GcHeap *heap)
+static bool stress_wants_full(GcThread *thread)
 {
+    GcHeap *heap = thread->heap;
     heap->stress_credit += STRESS_CREDIT;
     if (heap->stress_credit < heap->old_bytes)
         return false;
     heap->stress_credit = 0;
-    collect_stopped(heap, false);
+    collect_stopped(thread, false);
     return true;
 }
 
@@ -113,30 +116,25 @@ void gc_collect_because(GcThread *thread, GcReason reason)
         if (heap->disablers || lost_threads_to_fork(thread))
             return;
         began = gc_now_ns(heap);
-        if (gc_stop_world(thread))
+        if (gc_stop_world(thread, 0))
             break;
+        gc_park(thread);
         // The collection for which this thread has just parked may have done the job.
         if (reason == GC_BECAUSE_DUE || reason == GC_BECAUSE_STRESS)
             return;
     }
-    // A thread may have disabled collections on its way to the safepoint. Its word is raised, so
-    // the next collection would take its young roots for old ones unless told otherwise.
+    // A thread may have disabled collections on its way to the safepoint.
     if (heap->disablers) {
-        heap->skipped_collection = true;
-        gc_notify(thread, GC_EVENT_COLLECTION_ENDED, &(GcCollection){0});
-        gc_restart_world(thread);
+        gc_cancel_stop(thread);
         return;
     }
-    for (GcThread *other = heap->threads; other && heap->skipped_collection; other = other->next)
-        other->dormant = false;
-    heap->skipped_collection = false;
 
     int64_t stopped = gc_now_ns(heap);
     gc_mutex_lock(heap, &heap->space_mutex);
     bool full = reason == GC_BECAUSE_FULL_ASKED ||
                 heap->old_bytes + heap->foreign_bytes > heap->old_budget ||
-                (reason == GC_BECAUSE_STRESS && stress_wants_full(heap));
-    collect_stopped(heap, full);
+                (reason == GC_BECAUSE_STRESS && stress_wants_full(thread));
+    collect_stopped(thread, full);
     gc_mutex_unlock(heap, &heap->space_mutex);
 
     int64_t ended = gc_now_ns(heap);

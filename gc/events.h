@@ -29,6 +29,8 @@ typedef enum GcEventKind {
     GC_EVENT_WAIT_ENDED,
     GC_EVENT_STOP_REQUESTED, // Every poll word is raised.
     GC_EVENT_WORLD_STOPPED,
+    GC_EVENT_MARKED, // Until this returns, `gc_mark_of` is GC_YOUNG for just the dead objects.
+    GC_EVENT_STOP_CANCELLED,   // The world is about to restart, and nothing was collected.
     GC_EVENT_COLLECTION_ENDED, // Subject: its GcCollection. The world is about to restart.
     GC_EVENT_FINALIZER_BEGAN,  // Subject: the object.
     GC_EVENT_FINALIZER_ENDED,
@@ -59,3 +61,10 @@ void gc_emit(GcThread *thread, GcEventKind kind, const void *subject);
 void gc_watch_safepoints(GcThread *thread, bool watched);
 // In answer to GC_EVENT_POSSIBLE_SAFEPOINT: makes a full collection start at that very point.
 void gc_request_collection(GcThread *thread);
+
+typedef enum GcReach { GC_NOT_IN_HEAP, GC_REACHABLE, GC_UNREACHABLE, GC_REACH_UNKNOWN } GcReach;
+
+// Says whether `pointer` leads into an object that a collection here would keep, and collects
+// nothing. The unsafe caller's roots must be as at a safepoint, but it never parks: it may stop the
+// world for a moment, and the answer is unknown if that does not succeed at once.
+GcReach gc_probe(GcThread *thread, const void *pointer);

@@ -49,6 +49,11 @@ void gc_mark_running_finalizers(GcThread *thread, GcMarker *marker)
         mark_finalizers(marker, &(GcFinalizers){&running->finalizer, 1, 1}, 0);
 }
 
+void gc_mark_due_finalizers(GcHeap *heap, GcMarker *marker)
+{
+    mark_finalizers(marker, &heap->due_finalizers, 0);
+}
+
 // Moves the finalizers of unmarked objects, or of all, to the due list.
 static void make_due(GcHeap *heap, size_t first, bool all)
 {

@@ -75,7 +75,6 @@ struct GcHeap {
     // Written only while the world is stopped.
     GcMarker marker;
     int64_t old_bytes, old_budget, young_budget, stress_credit, courtesy_until_ns;
-    bool skipped_collection;
 
     // Guarded by `space_mutex`.
     _Alignas(GC_CACHE_LINE) GcMutex space_mutex;
@@ -101,9 +100,11 @@ void gc_list_grow(GcList *list);
 
 // protocol.c
 void gc_stand_aside(GcThread *thread, GcState state); // Goes into a safe state, with a fence.
-// Returns false, after parking, if another thread got there first. Else it holds `threads_mutex`.
-bool gc_stop_world(GcThread *thread);
-void gc_restart_world(GcThread *thread);
+// Fails if another thread got there first, or at the deadline, if that is not 0. The thread that
+// succeeds holds `threads_mutex` until it restarts the world, or cancels the stop.
+bool gc_stop_world(GcThread *thread, int64_t deadline_ns);
+void gc_restart_world(GcThread *thread); // After a collection.
+void gc_cancel_stop(GcThread *collector);
 
 // wait.c
 void gc_sleep(GcThread *thread, const GcWait *wait); // With no change of state.
@@ -129,9 +130,12 @@ void gc_set_budgets(GcHeap *heap, bool full, int running_threads);
 // mark.c
 void gc_mark_heap(GcHeap *heap, bool full);
 void gc_drain(GcMarker *marker);
+void gc_push_references(GcList *stack, const void *object); // Old and young alike.
 
 // space.c
 GcBlock *gc_take_blocks(GcHeap *heap, GcBlockKind kind, size_t bytes); // With room for `bytes`.
+// The block whose span holds `address`, or NULL. `*in_heap` says whether any chunk holds it.
+GcBlock *gc_find_block(const GcHeap *heap, const void *address, bool *in_heap);
 void gc_clear_marks(GcHeap *heap);
 void gc_sweep(GcHeap *heap, bool full);
 // Unmaps the empty chunks past the first `keep` bytes; or every chunk, if `keep` is 0.
@@ -139,6 +143,7 @@ void gc_release_chunks(GcHeap *heap, size_t keep);
 
 // finalize.c
 void gc_mark_running_finalizers(GcThread *thread, GcMarker *marker);
+void gc_mark_due_finalizers(GcHeap *heap, GcMarker *marker);
 void gc_find_due_finalizers(GcHeap *heap, bool full);
 
 static inline void gc_notify(GcThread *thread, GcEventKind kind, const void *subject)

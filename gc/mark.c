@@ -12,25 +12,33 @@ void gc_mark(GcMarker *marker, void *object)
         gc_list_push(&marker->stack, object);
 }
 
-static inline void push_fields(GcList *stack, const char *fields, const GcLayout *layout)
+static inline void push_fields(GcList *stack, const char *fields, const GcLayout *layout, bool all)
 {
     // The first field is pushed last, so that objects are visited in the order they were linked.
     for (uint32_t index = layout->reference_count; index-- > 0;) {
-        void *target = *(void *const *)(fields + layout->references[index]);
-        if (target && gc_mark_of(target) == GC_YOUNG)
+        void *const *field = (void *const *)(fields + layout->references[index]);
+        void *target = __atomic_load_n(field, __ATOMIC_ACQUIRE);
+        if (target && (all || gc_mark_of(target) == GC_YOUNG))
             gc_list_push(stack, target);
     }
 }
 
 // Pushes the elements that overlap the object's bytes from `start` up to `end`.
-static void push_elements(GcList *stack, const char *object, size_t start, size_t end)
+static void push_elements(GcList *stack, const char *object, size_t start, size_t end, bool all)
 {
     const GcLayout *layout = gc_layout_of(object);
     size_t first = layout->elements_offset, size = layout->element_size;
     size_t last = first + (size_t)(*(const int64_t *)(object + layout->count_offset)) * size;
     size_t offset = start > first ? start - (start - first) % size : first;
     for (; offset < end && offset < last; offset += size)
-        push_fields(stack, object + offset, layout->element);
+        push_fields(stack, object + offset, layout->element, all);
+}
+
+void gc_push_references(GcList *stack, const void *object)
+{
+    push_fields(stack, object, gc_layout_of(object), true);
+    if (gc_layout_of(object)->element)
+        push_elements(stack, object, 0, SIZE_MAX, true);
 }
 
 static inline void scan(GcMarker *marker, void *object, bool with_elements)
@@ -38,9 +46,9 @@ static inline void scan(GcMarker *marker, void *object, bool with_elements)
     const GcLayout *layout = gc_layout_of(object);
     if (layout == GC_POISONED_LAYOUT)
         gc_fail("a dead object is still referred to:", "a root or a write barrier is missing");
-    push_fields(&marker->stack, object, layout);
+    push_fields(&marker->stack, object, layout, false);
     if (layout->element && with_elements)
-        push_elements(&marker->stack, object, 0, SIZE_MAX);
+        push_elements(&marker->stack, object, 0, SIZE_MAX, false);
     if (layout->weak)
         gc_list_push(&marker->weak_objects, object);
 }
@@ -89,7 +97,7 @@ static void clean_cards(GcMarker *marker, char *object, bool full)
         size_t offset = (size_t)(card - cards) * GC_CARD_SIZE;
         *card = 0;
         if (!full)
-            push_elements(&marker->stack, object, offset, offset + GC_CARD_SIZE);
+            push_elements(&marker->stack, object, offset, offset + GC_CARD_SIZE, false);
     }
     block->has_dirty_cards = false;
 }

@@ -4,6 +4,7 @@ gc_sources = files(
   'finalize.c',
   'heap.c',
   'mark.c',
+  'probe.c',
   'protocol.c',
   'region.c',
   'space.c',
@@ -16,3 +17,4 @@ gc_alone = declare_dependency(
   include_directories: root,
   dependencies: threads,
 )
+gc_example = executable('deadlock', 'example/deadlock.c', dependencies: gc_alone)

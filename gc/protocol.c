@@ -110,7 +110,7 @@ static unsigned look_at_threads(const GcThread *collector)
 }
 
 // The list of threads is free between looks, so that threads can come and go during a long wait.
-static void await_threads(GcThread *collector)
+static bool await_threads(GcThread *collector, int64_t deadline_ns)
 {
     GcHeap *heap = collector->heap;
     bool ordered = heap->options.handshake == GC_HANDSHAKE_FENCE;
@@ -123,32 +123,36 @@ static void await_threads(GcThread *collector)
         unsigned states = look_at_threads(collector);
         bool running = states & (1U << GC_UNSAFE), in_doubt = states & (1U << GC_SAFE);
         if (!running && (ordered || !in_doubt))
-            break;
+            return true;
+        int64_t patience = deadline_ns ? deadline_ns - gc_now_ns(heap) : -1;
+        if (deadline_ns && patience <= 0)
+            return false;
         gc_mutex_unlock(heap, &heap->threads_mutex);
 
         if (!ordered && (sleepy || !running)) {
             gc_membarrier();
             ordered = true;
         } else if (sleepy) {
-            gc_sleep(collector, &(GcWait){GC_WAIT_STOP, &heap->collector_asleep, 1, NULL, -1});
+            gc_sleep(collector,
+                     &(GcWait){GC_WAIT_STOP, &heap->collector_asleep, 1, NULL, patience});
         } else {
             gc_pause();
             spins++;
         }
     }
-    atomic_store_explicit(&heap->collector_asleep, 0, memory_order_relaxed);
 }
 
-bool gc_stop_world(GcThread *thread)
+bool gc_stop_world(GcThread *thread, int64_t deadline_ns)
 {
     uint32_t nobody = 0;
-    if (!atomic_compare_exchange_strong(&thread->heap->collector, &nobody, thread->id)) {
-        gc_park(thread);
+    if (!atomic_compare_exchange_strong(&thread->heap->collector, &nobody, thread->id))
         return false;
-    }
     raise_polls(thread);
     gc_notify(thread, GC_EVENT_STOP_REQUESTED, NULL);
-    await_threads(thread);
+    if (!await_threads(thread, deadline_ns)) {
+        gc_cancel_stop(thread);
+        return false;
+    }
     gc_notify(thread, GC_EVENT_WORLD_STOPPED, NULL);
     return true;
 }
@@ -157,7 +161,18 @@ void gc_restart_world(GcThread *thread)
 {
     GcHeap *heap = thread->heap;
     gc_mutex_unlock(heap, &heap->threads_mutex);
+    atomic_store_explicit(&heap->collector_asleep, 0, memory_order_relaxed);
     atomic_store(&heap->collector, 0);
     if (atomic_load(&heap->sleepers))
         gc_wake(thread, &heap->collector, INT32_MAX);
+}
+
+// A word that stayed raised would make its thread dormant, though its roots were never marked.
+void gc_cancel_stop(GcThread *collector)
+{
+    for (GcThread *thread = collector->heap->threads; thread; thread = thread->next)
+        if (!thread->dormant)
+            atomic_fetch_and(&thread->poll, ~(uint32_t)GC_POLL_STOP);
+    gc_notify(collector, GC_EVENT_STOP_CANCELLED, NULL);
+    gc_restart_world(collector);
 }

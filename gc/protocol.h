@@ -41,3 +41,18 @@ static inline void gc_leave_safe(GcThread *thread)
     if (gc_publish_and_poll(thread, GC_UNSAFE))
         gc_park(thread);
 }
+
+// C code calls back, on a thread that is in either state. This is a safepoint both ways: an
+// untagged call has not polled since it began. Returns the state to restore.
+static inline bool gc_enter_callback(GcThread *thread)
+{
+    bool was_safe = gc_is_safe(thread);
+    gc_leave_safe(thread);
+    return was_safe;
+}
+
+static inline void gc_leave_callback(GcThread *thread, bool was_safe)
+{
+    if (was_safe)
+        gc_enter_safe(thread);
+}

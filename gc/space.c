@@ -123,6 +123,25 @@ static void for_each_block(GcHeap *heap, void (*visit)(GcHeap *heap, GcBlock *bl
     }
 }
 
+GcBlock *gc_find_block(const GcHeap *heap, const void *address, bool *in_heap)
+{
+    *in_heap = false;
+    for (size_t index = 0; index < heap->chunks.count; index++) {
+        const GcChunk *chunk = heap->chunks.items[index];
+        size_t offset = (uintptr_t)address - (uintptr_t)chunk->memory;
+        if (offset >= chunk->size)
+            continue;
+        *in_heap = true;
+        size_t first = chunk->single ? 0 : offset / GC_BLOCK_SIZE;
+        if (chunk->free >> first & 1)
+            return NULL;
+        while (!(chunk->starts >> first & 1))
+            first--;
+        return (GcBlock *)(chunk->memory + first * GC_BLOCK_SIZE);
+    }
+    return NULL;
+}
+
 static void clear_block(GcHeap *heap, GcBlock *block)
 {
     (void)heap;

@@ -6,4 +6,5 @@ test_environment = {'NATIVES': natives_library.full_path()}
 test_libraries = [natives_library, plugin_library, simulated_driver]
 
 subdir('unit')
+subdir('model')
 subdir('cuda')

@@ -1,5 +1,10 @@
+toy_sources = files('toy.c')
+toy = declare_dependency(sources: toy_sources, dependencies: gc_alone)
+
 # One Criterion program for each entry: NAME.c, built with the dependencies that follow its name.
 unit_tests = {
+  'heap': [toy],
+  'protocol': [toy],
 }
 
 criterion = dependency('criterion', required: false, disabler: true)

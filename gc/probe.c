@@ -1,0 +1,85 @@
+// Asks whether an object is reachable, without collecting. This is how a pointer that has outlived
+// its owner is found before it does harm.
+//
+// Nearly always the thread's own roots lead to the object within a few steps. Only when they do not
+// is the world stopped and the whole heap searched.
+#include "gc/internal.h"
+
+#include <stdlib.h>
+
+enum {
+    NEARBY_OBJECTS = 256,
+    PATIENCE_NS = 200000000,
+    VISITED = 0x80, // Added to a mark byte during a search, and taken off before the restart.
+};
+
+// Other threads are running, so this writes nothing to the heap and may visit an object twice.
+static bool is_nearby(GcList *queue, const void *target)
+{
+    for (size_t index = 0; index < queue->count; index++) {
+        const void *object = queue->items[index];
+        if (object == target)
+            return true;
+        if (index < NEARBY_OBJECTS && gc_mark_of(object) != GC_PERMANENT &&
+            !gc_layout_of(object)->element)
+            gc_push_references(queue, object);
+    }
+    return false;
+}
+
+static bool is_reachable(GcHeap *heap, GcMarker *roots, const void *target)
+{
+    for (GcThread *thread = heap->threads; thread; thread = thread->next) {
+        heap->client.mark_thread(thread, roots);
+        gc_mark_running_finalizers(thread, roots);
+    }
+    heap->client.mark_globals(heap->client.data, roots);
+    gc_mark_due_finalizers(heap, roots);
+
+    GcList visited = {0};
+    bool found = false;
+    for (size_t index = 0; index < roots->stack.count && !found; index++) {
+        void *object = roots->stack.items[index];
+        found = object == target;
+        if (gc_mark_of(object) & VISITED || gc_mark_of(object) == GC_PERMANENT)
+            continue;
+        atomic_fetch_or_explicit(gc_mark_byte(object), VISITED, memory_order_relaxed);
+        gc_list_push(&visited, object);
+        gc_push_references(&roots->stack, object);
+    }
+    for (size_t index = 0; index < visited.count; index++)
+        atomic_fetch_xor_explicit(gc_mark_byte(visited.items[index]), VISITED,
+                                  memory_order_relaxed);
+    free(visited.items);
+    return found;
+}
+
+GcReach gc_probe(GcThread *thread, const void *pointer)
+{
+    GcHeap *heap = thread->heap;
+    // A pointer just past the end of an object still belongs to it.
+    const char *inside = pointer ? (const char *)pointer - 1 : NULL;
+    bool in_heap;
+    gc_mutex_lock(heap, &heap->space_mutex);
+    GcBlock *block = gc_find_block(heap, inside, &in_heap);
+    gc_mutex_unlock(heap, &heap->space_mutex);
+    if (!in_heap)
+        return GC_NOT_IN_HEAP;
+    if (!block || inside < gc_first_cell(block))
+        return GC_UNREACHABLE;
+    if (block->kind == GC_BLOCK_PERMANENT)
+        return GC_REACHABLE;
+    const char *target =
+        inside - (size_t)(inside - gc_first_cell(block)) % block->cell_size + GC_LAYOUT_WORD;
+
+    GcMarker roots = {0};
+    heap->client.mark_thread(thread, &roots);
+    GcReach reach = is_nearby(&roots.stack, target) ? GC_REACHABLE : GC_REACH_UNKNOWN;
+    if (reach == GC_REACH_UNKNOWN && gc_stop_world(thread, gc_now_ns(heap) + PATIENCE_NS)) {
+        roots.stack.count = 0;
+        reach = is_reachable(heap, &roots, target) ? GC_REACHABLE : GC_UNREACHABLE;
+        gc_cancel_stop(thread);
+    }
+    free(roots.stack.items);
+    return reach;
+}
