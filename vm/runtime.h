@@ -52,6 +52,7 @@ struct VmThread {
     uint64_t random[4];  // For the library's rand. All zero until it is seeded.
     _Atomic(_Atomic uint32_t *) waiting_on;
     VmThread *next; // In the runtime.
+    void *host;     // Belongs to embed/.
 };
 
 // The types that C code names.

@@ -59,6 +59,8 @@ typedef struct VmOptions {
     void (*halted)(void *data, VmThread *thread, VmStatus reason);
     // Optional. Marks the host's handles while the world is stopped.
     void (*mark)(void *data, GcMarker *marker);
+    // Optional. A thread's record is about to be freed.
+    void (*released)(void *data, VmThread *thread);
 } VmOptions;
 
 // The calling thread becomes the main task's. Returns NULL if memory runs out.

@@ -244,9 +244,11 @@ static void write_call(Writer *writer, const Syntax *call, Precedence outer)
         parts[2]->kind == SYNTAX_NAME && !strchr("eEf", parts[2]->name[0])) {
         write_infix(writer, call, 1, "", own, outer);
     } else if (found && call->count == 2 && (found->traits & OPERATOR_PREFIX || name[1] == ':')) {
-        bool plain = parts[1]->kind == SYNTAX_NAME || name[1] == ':';
+        bool plain = (!parts[1]->count && !*dot) || name[1] == ':';
         write_text(writer, vm_arena_format(writer->arena, "%s%s", dot, name));
-        write_part(writer, plain ? "" : "(", parts[1], plain ? "" : ")");
+        write_text(writer, plain ? "" : "(");
+        write_syntax(writer, parts[1], name[1] == ':' ? PRECEDENCE_NONE : found->precedence);
+        write_text(writer, plain ? "" : ")");
     } else if (own && call->count > 2) {
         const char *format = own == PRECEDENCE_COLON ? "%s%s" : " %s%s ";
         write_infix(writer, call, 1, vm_arena_format(writer->arena, format, dot, name), own, outer);

@@ -1,0 +1,37 @@
+// What the parts of the command share.
+#pragma once
+
+#include "embed/stillpoint.h"
+#include "lab/lab.h"
+
+typedef struct CliOptions {
+    sp_options runtime; // Its `program_file` is FILE, and its `arguments` follow that.
+    LabOptions lab;
+    const char *code; // From -e. With neither this nor a file, the run is a prompt.
+
+    // Those of `explore`, as they were written, or NULL.
+    const char *schedules, *seed, *jobs, *shard, *save, *bound;
+} CliOptions;
+
+// options.c. `argv[0]` is the command's name, and only "explore" takes that command's options.
+// Gives the index of the first argument that is no option. Bad usage and --help end the process.
+int cli_parse_options(int argc, char **argv, CliOptions *options);
+void cli_print_options(void);
+// Prints the message, and exits with the status of a refusal.
+_Noreturn void cli_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// Whether `word` is likely to be a misspelling of `name`.
+bool cli_resembles(const char *word, const char *name);
+
+// main.c
+_Noreturn void cli_help(void);
+
+// run.c. Runs the script, or the prompt, under diagnosis, and gives the status to exit with.
+int cli_run(const CliOptions *options);
+void cli_print_failure(sp_runtime *runtime, sp_status status);
+
+// output.c
+int cli_write(void *data, int stream, const char *bytes, size_t length);
+void cli_batch_output(void); // Allows a burst of output to be written in large pieces.
+
+// prompt.c. Gives SP_OK at the end of the input.
+sp_status cli_prompt(sp_runtime *runtime);

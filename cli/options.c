@@ -1,0 +1,209 @@
+// The options of the commands that run a script. One table drives parsing, help and suggestions.
+#include "cli/cli.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum Kind { FLAG, TEXT, CHOICE, COUNT, SECONDS, SIZE, HELP, VERSION } Kind;
+
+typedef struct Option {
+    char letter, name[12];
+    char value[28]; // Its name in the help, or a choice's words with the default first.
+    Kind kind;
+    size_t offset;
+    char help[72];
+} Option;
+
+#define AT(member) offsetof(CliOptions, member)
+
+static const Option table[] = {
+    {'e', "eval", "CODE", TEXT, AT(code), "Run CODE in place of a file"},
+    {'t', "threads", "N", COUNT, AT(runtime.threads), "Spawned tasks that may run at once"},
+    {0, "timeout", "SECONDS", SECONDS, AT(lab.timeout_seconds),
+     "End the run then, and say what each thread was doing"},
+    {0, "heap-limit", "SIZE", SIZE, AT(runtime.heap_limit),
+     "Raise OutOfMemoryError past this size, such as 64M"},
+    {0, "report", "FILE", TEXT, AT(lab.report_file), "Write the verdict as JSON"},
+    {0, "cuda", "auto|driver|simulated", CHOICE, AT(runtime.cuda), "What libcuda.so.1 means"},
+    {0, "gc-safe", "tagged|always|never", CHOICE, AT(runtime.gc_safe),
+     "Which foreign calls run GC-safe"},
+    {0, "polls", "loops|calls|allocations", CHOICE, AT(runtime.polls),
+     "Where running code looks for a collection"},
+    {0, "finalizers", "collector|thread", CHOICE, AT(runtime.finalizers), "Who runs finalizers"},
+    {0, "handshake", "membarrier|fence", CHOICE, AT(runtime.handshake),
+     "Who pays for ordering: the collector, or each transition"},
+    {0, "gc-stress", "", FLAG, AT(runtime.gc_stress),
+     "Collect at every safepoint, and poison what dies"},
+    {0, "unoptimized", "", FLAG, AT(runtime.unoptimized), "Leave out optional inlining and fusing"},
+    {'h', "help", "", HELP, 0, "Print this help"},
+    {'v', "version", "", VERSION, 0, "Print the version"},
+    {0, "schedules", "N", TEXT, AT(schedules), "explore: try this many schedules"},
+    {0, "seed", "S", TEXT, AT(seed), "explore: start the random choices from S"},
+    {0, "jobs", "J", TEXT, AT(jobs), "explore: run J schedules at once"},
+    {0, "shard", "I/N", TEXT, AT(shard), "explore: take the Ith of N shares of the schedules"},
+    {0, "save", "FILE", TEXT, AT(save), "explore: write a failing schedule there"},
+    {0, "bound", "N", TEXT, AT(bound), "explore: try every schedule with at most N disturbances"},
+};
+
+enum { OPTION_COUNT = sizeof table / sizeof *table, FIRST_CODE = 256, HELP_COLUMN = 33 };
+
+void cli_refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("stillpoint: ", stderr);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputs("\nSee `stillpoint --help`.\n", stderr);
+    exit(LAB_REFUSED);
+}
+
+void cli_print_options(void)
+{
+    for (const Option *option = table; option < table + OPTION_COUNT; option++) {
+        int width = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+        width += printf("--%s%s%s", option->name,
+                        option->kind == CHOICE ? "="
+                        : *option->value       ? " "
+                                               : "",
+                        option->value);
+        printf("%*s  %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
+    }
+}
+
+static bool within_edits(const char *a, const char *b, int edits)
+{
+    for (; *a && *a == *b; a++)
+        b++;
+    if (!edits || (!*a && !*b))
+        return !*a && !*b;
+    return (*a && within_edits(a + 1, b, edits - 1)) || (*b && within_edits(a, b + 1, edits - 1)) ||
+           (*a && *b && within_edits(a + 1, b + 1, edits - 1));
+}
+
+bool cli_resembles(const char *word, const char *name)
+{
+    return within_edits(word, name, strlen(word) > 2 ? 2 : 1);
+}
+
+static _Noreturn void refuse_unknown(const char *argument)
+{
+    char *name =
+        strndup(argument + strspn(argument, "-"), strcspn(argument + strspn(argument, "-"), "="));
+    for (const Option *option = table; name && option < table + OPTION_COUNT; option++)
+        if (cli_resembles(name, option->name))
+            cli_refuse("unknown option `%s`; did you mean `--%s`?", argument, option->name);
+    cli_refuse("unknown option `%s`", argument);
+}
+
+static int parse_choice(const Option *option, const char *text)
+{
+    const char *word = option->value;
+    for (int number = 0; *word; number++) {
+        size_t length = strcspn(word, "|");
+        if (strlen(text) == length && !strncmp(word, text, length))
+            return number;
+        word += length + (word[length] == '|');
+    }
+    cli_refuse("--%s takes %s, not `%s`", option->name, option->value, text);
+}
+
+// Takes a number of bytes, or of K, M, G or T, which are powers of 1024 with or without `B` or
+// `iB`.
+static size_t parse_size(const Option *option, const char *text)
+{
+    static const char units[] = "kmgt";
+    char *end;
+    double size = strtod(text, &end);
+    const char *unit = *end ? strchr(units, *end | 0x20) : NULL;
+    for (const char *step = units; unit && step <= unit; step++)
+        size *= 1024;
+    end += unit ? 1 + (end[1] == 'i') : 0;
+    if (!(size >= 1 && size < 1e18) || (*end && strcasecmp(end, "b")))
+        cli_refuse("--%s takes a size such as 512K, 64M or 2G, not `%s`", option->name, text);
+    return (size_t)size;
+}
+
+static void apply(const Option *option, const char *text, CliOptions *options)
+{
+    void *field = (char *)options + option->offset;
+    char *end;
+    switch (option->kind) {
+    case FLAG:
+        *(bool *)field = true;
+        break;
+    case TEXT:
+        *(const char **)field = text;
+        break;
+    case CHOICE:
+        *(unsigned *)field = (unsigned)parse_choice(option, text);
+        break;
+    case COUNT: {
+        // Julia's `auto` is the default here, and its `N,1` is what `N` means here.
+        long count = strtol(text, &end, 10);
+        if (strcmp(text, "auto") &&
+            (count < 1 || count > SP_MOST_THREADS || (*end && strcmp(end, ",1"))))
+            cli_refuse("-t takes a number from 1 to %d, not `%s`", SP_MOST_THREADS, text);
+        *(int *)field = (int)count;
+        break;
+    }
+    case SECONDS: {
+        double seconds = strtod(text, &end);
+        if (!(seconds > 0 && seconds <= 1e9) || *end)
+            cli_refuse("--%s takes a positive number of seconds, not `%s`", option->name, text);
+        *(double *)field = seconds;
+        break;
+    }
+    case SIZE:
+        *(size_t *)field = parse_size(option, text);
+        break;
+    case HELP:
+        cli_help();
+    case VERSION:
+        printf("stillpoint %s\n", sp_version());
+        exit(fflush(stdout) ? LAB_ERROR : LAB_OK);
+    }
+}
+
+static const Option *find_option(int code)
+{
+    for (int i = 0; i < OPTION_COUNT; i++)
+        if (code == FIRST_CODE + i || (code && code == table[i].letter))
+            return &table[i];
+    return NULL;
+}
+
+int cli_parse_options(int argc, char **argv, CliOptions *options)
+{
+    struct option names[OPTION_COUNT + 1] = {{0}};
+    for (int i = 0; i < OPTION_COUNT; i++)
+        names[i] = (struct option){table[i].name, *table[i].value != 0, NULL, FIRST_CODE + i};
+    optind = 0;
+    for (;;) {
+        const char *argument = argv[optind ? optind : 1];
+        int code = getopt_long(argc, argv, "+:e:t:hv", names, NULL);
+        if (code < 0)
+            break;
+        const Option *option = find_option(code);
+        if (code == ':')
+            cli_refuse("`%s` needs a value", argument);
+        if (!option && find_option(optopt))
+            cli_refuse("`--%s` takes no value", find_option(optopt)->name);
+        if (!option)
+            refuse_unknown(argument);
+        if (option->offset >= AT(schedules) && strcmp(argv[0], "explore"))
+            cli_refuse("`--%s` is an option of `stillpoint explore`", option->name);
+        apply(option, optarg, options);
+    }
+
+    int first = optind;
+    bool has_file = !options->code && first < argc;
+    options->runtime.program_file = has_file ? argv[first] : NULL;
+    options->runtime.arguments = (const char *const *)argv + first + has_file;
+    options->runtime.argument_count = argc - first - has_file;
+    options->lab.tags_ignored = options->runtime.gc_safe == SP_GC_SAFE_NEVER;
+    return first;
+}

@@ -1,0 +1,76 @@
+// The script's output. It goes through stdio, so it stays in order with what C code prints.
+//
+// Each write is flushed at once, so a reader sees it even if the script then hangs or is killed.
+// Only in a burst are writes gathered, and then a short-lived thread flushes them soon afterwards.
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+
+enum { WRITES_IN_A_BURST = 256, BURST_NS = 20 * 1000 * 1000 };
+
+static bool may_batch;
+
+// The lock of `stdout` guards these.
+static int writes, late_error;
+static bool batching;
+
+void cli_batch_output(void)
+{
+    may_batch = true;
+}
+
+static void *end_burst(void *unused)
+{
+    nanosleep(&(struct timespec){.tv_nsec = BURST_NS}, NULL);
+    flockfile(stdout);
+    if (fflush_unlocked(stdout))
+        late_error = errno;
+    batching = false;
+    funlockfile(stdout);
+    return unused;
+}
+
+static void flush_and_die(int number)
+{
+    fflush_unlocked(stdout);
+    raise(number);
+}
+
+static void begin_burst(void)
+{
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        struct sigaction current,
+            flushing = {.sa_handler = flush_and_die, .sa_flags = SA_RESETHAND};
+        if (!sigaction(fatal[i], NULL, &current) && current.sa_handler == SIG_DFL)
+            sigaction(fatal[i], &flushing, NULL);
+    }
+    pthread_t thread;
+    batching = !pthread_create(&thread, NULL, end_burst, NULL);
+    if (batching)
+        pthread_detach(thread);
+    writes = 0;
+}
+
+int cli_write(void *data, int stream, const char *bytes, size_t length)
+{
+    (void)data;
+    flockfile(stdout);
+    bool to_stdout = stream == 1 && bytes;
+    if (to_stdout && may_batch && !batching && ++writes > WRITES_IN_A_BURST)
+        begin_burst();
+    bool written = !to_stdout || fwrite_unlocked(bytes, 1, length, stdout) == length;
+    if (!to_stdout || !batching)
+        written &= !fflush_unlocked(stdout);
+    // A failure of standard output must not keep its own explanation from standard error.
+    int error = written ? late_error : errno;
+    late_error = stream == 1 ? 0 : error;
+    funlockfile(stdout);
+    if (stream == 1)
+        return error;
+    return !bytes || fwrite(bytes, 1, length, stderr) == length ? 0 : errno;
+}

@@ -1,0 +1,273 @@
+// Entering and leaving the runtime, and the calls that run a script's code.
+#include "embed/embed.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+EmbedThread *embed_host(sp_runtime *runtime, VmThread *thread)
+{
+    if (thread->host)
+        return thread->host;
+    EmbedThread *host = atomic_load(&runtime->threads);
+    for (; host; host = host->next)
+        if (atomic_compare_exchange_strong(&host->thread, &(VmThread *){NULL}, thread))
+            return thread->host = host;
+    host = calloc(1, sizeof *host);
+    if (!host)
+        return NULL;
+    host->thread = thread;
+    host->next = atomic_load(&runtime->threads);
+    while (!atomic_compare_exchange_weak(&runtime->threads, &host->next, host))
+        continue;
+    return thread->host = host;
+}
+
+static EmbedThread *current_host(sp_runtime *runtime, VmThread **thread)
+{
+    *thread = runtime ? vm_current_thread(runtime->vm) : NULL;
+    return *thread ? embed_host(runtime, *thread) : NULL;
+}
+
+static void set_message(EmbedThread *host, const char *format, va_list arguments)
+{
+    char *message;
+    if (vasprintf(&message, format, arguments) < 0)
+        message = NULL;
+    free(host->message);
+    host->message = message;
+}
+
+const char *sp_message(sp_runtime *runtime)
+{
+    VmThread *thread;
+    EmbedThread *host = current_host(runtime, &thread);
+    if (!host)
+        return runtime ? "out of memory" : "the runtime is NULL";
+    return host->message ? host->message : "";
+}
+
+sp_status sp_fail(sp_runtime *runtime, const char *format, ...)
+{
+    VmThread *thread;
+    EmbedThread *host = current_host(runtime, &thread);
+    va_list arguments;
+    va_start(arguments, format);
+    if (host)
+        set_message(host, format, arguments);
+    va_end(arguments);
+    return SP_ERROR;
+}
+
+bool embed_fail(EmbedCall *call, sp_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_message(call->host, format, arguments);
+    va_end(arguments);
+    call->status = status;
+    return false;
+}
+
+bool embed_require(EmbedCall *call, const void *argument, const char *name)
+{
+    return argument || embed_fail(call, SP_MISUSE, "`%s` is NULL", name);
+}
+
+bool embed_enter(sp_runtime *runtime, EmbedCall *call)
+{
+    *call = (EmbedCall){.runtime = runtime};
+    call->host = current_host(runtime, &call->thread);
+    if (!call->host) {
+        call->status = runtime ? SP_ERROR : SP_MISUSE;
+        return false;
+    }
+    if (call->thread->failure)
+        return embed_fail(call, SP_ERROR, "a callback of the enclosing foreign call has failed");
+    // An interrupt that came between two calls was not meant for this one.
+    GcThread *thread = &call->thread->gc;
+    if (!call->host->depth++ &&
+        atomic_load_explicit(&thread->poll, memory_order_relaxed) & VM_POLL_INTERRUPT)
+        atomic_fetch_and(&thread->poll, ~(uint32_t)VM_POLL_INTERRUPT);
+    call->was_safe = gc_is_safe(thread);
+    if (call->was_safe)
+        gc_leave_safe(thread);
+    return true;
+}
+
+sp_status embed_take_failure(EmbedCall *call)
+{
+    VmThread *thread = call->thread;
+    VmRuntime *vm = thread->vm;
+    if (thread->failure == VM_ERROR) {
+        const VmType *type = vm_type_of(thread->error);
+        bool interrupted =
+            type->family->in_library && !strcmp(type->family->name, "InterruptException");
+        char *text = vm_describe_error(thread);
+        embed_fail(call, interrupted ? SP_INTERRUPTED : SP_ERROR, "%s",
+                   text ? text : "out of memory");
+        free(text);
+    }
+    if (thread->failure == VM_REFUSED)
+        embed_fail(call, call->status == SP_INCOMPLETE ? SP_INCOMPLETE : SP_REFUSED, "%s",
+                   vm->refusal);
+    if (thread->failure == VM_EXITED)
+        embed_fail(call, SP_EXITED, "the script called exit(%d)", vm->exit_code);
+    if (thread->failure == VM_ASSERTION) {
+        const char *text = atomic_load(&call->runtime->assertion);
+        embed_fail(call, SP_ASSERTION, "%s", text ? text : "the state assertion failed");
+    }
+    thread->failure = VM_OK;
+    return call->status;
+}
+
+sp_status embed_leave(EmbedCall *call)
+{
+    VmThread *thread = call->thread;
+    if (thread->failure) {
+        embed_take_failure(call);
+        // The end of the program stops at the host's outermost call.
+        if (call->host->depth == 1 && !thread->is_pooled && atomic_load(&thread->vm->halt))
+            vm_resume(thread);
+    }
+    call->host->depth--;
+    if (call->was_safe)
+        gc_enter_safe(&thread->gc);
+    return call->status;
+}
+
+static void *evaluate(EmbedCall *call, const char *file, const char *text, size_t length,
+                      bool interactive)
+{
+    VmSource source = {file, text, length, .first_line = 1, .interactive = interactive};
+    bool incomplete = false;
+    void *value = vm_evaluate(call->thread, &source, &incomplete);
+    if (incomplete && interactive)
+        call->status = SP_INCOMPLETE;
+    return value;
+}
+
+sp_status sp_eval(sp_runtime *runtime, const char *code, sp_value *result)
+{
+    EmbedCall call;
+    if (!embed_enter(runtime, &call))
+        return call.status;
+    if (embed_require(&call, code, "code"))
+        embed_lend(&call, evaluate(&call, "none", code, strlen(code), false), result);
+    return embed_leave(&call);
+}
+
+sp_status sp_eval_file(sp_runtime *runtime, const char *path, sp_value *result)
+{
+    // Reading may block, so it comes while the thread is still GC-safe.
+    size_t length;
+    char *text = path ? vm_read_source(path, &length) : NULL;
+    int error = errno;
+    EmbedCall call;
+    if (embed_enter(runtime, &call)) {
+        if (text)
+            embed_lend(&call, evaluate(&call, path, text, length, false), result);
+        else if (embed_require(&call, path, "path"))
+            embed_fail(&call, SP_REFUSED, "cannot read %s: %s", path, strerror(error));
+        embed_leave(&call);
+    }
+    free(text);
+    return call.status;
+}
+
+static bool ends_in_semicolon(const char *entry)
+{
+    const char *last = strrchr(entry, ';');
+    if (!last)
+        return false;
+    last += 1 + strspn(last + 1, " \t\r\n");
+    return !*last ||
+           (*last == '#' && !strchr(last, '"') && !*(strchrnul(last, '\n') + !!strchr(last, '\n')));
+}
+
+sp_status sp_eval_entry(sp_runtime *runtime, const char *entry)
+{
+    EmbedCall call;
+    if (!embed_enter(runtime, &call))
+        return call.status;
+    void *value = embed_require(&call, entry, "entry")
+                      ? evaluate(&call, "REPL", entry, strlen(entry), true)
+                      : NULL;
+    VmRoots roots;
+    vm_push_roots(call.thread, &roots, &value, 1);
+    if (value && vm_set_global(call.thread, "ans", value, false) && !ends_in_semicolon(entry))
+        vm_call_library(call.thread, "_show_at_prompt", &value, 1);
+    vm_pop_roots(call.thread);
+    return embed_leave(&call);
+}
+
+sp_status sp_lookup(sp_runtime *runtime, const char *name, sp_handle *handle)
+{
+    EmbedCall call;
+    if (!embed_enter(runtime, &call))
+        return call.status;
+    if (embed_require(&call, name, "name") && embed_require(&call, handle, "handle"))
+        embed_new_handle(&call, vm_get_global(call.thread, name), handle);
+    return embed_leave(&call);
+}
+
+sp_status sp_set_global(sp_runtime *runtime, const char *name, sp_value value)
+{
+    EmbedCall call;
+    if (!embed_enter(runtime, &call))
+        return call.status;
+    void *object = embed_require(&call, name, "name") ? embed_import(&call, &value) : NULL;
+    if (object)
+        vm_set_global(call.thread, name, object, false);
+    return embed_leave(&call);
+}
+
+sp_status sp_each_name(sp_runtime *runtime, void (*visit)(void *data, const char *name), void *data)
+{
+    EmbedCall call;
+    if (!embed_enter(runtime, &call))
+        return call.status;
+    if (embed_require(&call, (const void *)visit, "visit"))
+        vm_each_name(call.thread, visit, data);
+    return embed_leave(&call);
+}
+
+// A script may have kept the vector, so it must stop pointing at the host's memory.
+static void end_loan(const sp_value *argument, VmVector *vector, VmRuntime *vm)
+{
+    if (argument->kind != SP_ARRAY || argument->handle.id || vector->buffer->owner)
+        return;
+    vector->buffer->length = 0;
+    vector->buffer = vm->empty_buffer;
+}
+
+sp_status sp_call(sp_runtime *runtime, sp_handle function, const sp_value *arguments, int count,
+                  sp_value *result)
+{
+    EmbedCall call;
+    if (!embed_enter(runtime, &call))
+        return call.status;
+    if (count < 0 || count > SP_MOST_ARGUMENTS || (count && !arguments)) {
+        embed_fail(&call, SP_MISUSE, "a call takes from 0 to %d arguments", SP_MOST_ARGUMENTS);
+        return embed_leave(&call);
+    }
+    void *values[1 + SP_MOST_ARGUMENTS];
+    VmRoots roots;
+    vm_push_roots(call.thread, &roots, values, 0);
+    for (void *value = embed_handle_object(&call, function); value;) {
+        values[roots.count++] = value;
+        value = roots.count <= count ? embed_import(&call, &arguments[roots.count - 1]) : NULL;
+    }
+    sp_value returned;
+    bool called =
+        roots.count > count &&
+        embed_lend(&call, vm_call(call.thread, values, roots.count), result ? &returned : NULL);
+    for (int i = 1; i < roots.count; i++)
+        end_loan(&arguments[i - 1], values[i], runtime->vm);
+    if (called && result)
+        *result = returned;
+    vm_pop_roots(call.thread);
+    return embed_leave(&call);
+}

@@ -1,0 +1,78 @@
+// Passing the collector's events and its state assertion on to the host.
+#include "embed/embed.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PLACES_SEARCHED = 16 };
+
+#define PUBLIC(name) [GC_EVENT_##name] = SP_EVENT_##name
+
+// The others serve only the tools in lab/.
+static const sp_event_kind public_kinds[32] = {
+    PUBLIC(CALL_ENTERED),    PUBLIC(CALL_LEFT),       PUBLIC(CALLBACK_ENTERED),
+    PUBLIC(CALLBACK_LEFT),   PUBLIC(LOCK_WANTED),     PUBLIC(LOCK_TAKEN),
+    PUBLIC(LOCK_RELEASED),   PUBLIC(TASK_STARTED),    PUBLIC(TASK_ENDED),
+    PUBLIC(THREAD_ATTACHED), PUBLIC(THREAD_DETACHED), PUBLIC(STATE_CHANGED),
+    PUBLIC(STOP_REQUESTED),  PUBLIC(WORLD_STOPPED),   PUBLIC(COLLECTION_ENDED),
+    PUBLIC(FINALIZER_BEGAN), PUBLIC(FINALIZER_ENDED),
+};
+
+static void notify(void *data, GcThread *thread, GcEventKind kind, const void *subject)
+{
+    const sp_options *options = &((sp_runtime *)data)->options;
+    const GcObserver *lab = options->diagnosis ? &options->diagnosis->observer : NULL;
+    if (lab && lab->events & GC_EVENT_BIT(kind))
+        lab->notify(lab->data, thread, kind, subject);
+    if (!(options->events & public_kinds[kind]))
+        return;
+    sp_event event = {public_kinds[kind], thread->id, subject, .gc_safe = gc_is_safe(thread)};
+    if (kind == GC_EVENT_CALL_ENTERED) {
+        const GcPlace *place = subject;
+        event.file = place->file;
+        event.line = place->line;
+        event.call = place->call;
+        event.gc_safe = options->gc_safe ? options->gc_safe == SP_GC_SAFE_ALWAYS : place->tagged;
+    } else if (kind == GC_EVENT_COLLECTION_ENDED) {
+        const GcCollection *collection = subject;
+        event.full = collection->full;
+        event.time_to_safepoint_ns = collection->time_to_safepoint_ns;
+        event.pause_ns = collection->pause_ns;
+        event.live_bytes = collection->live_bytes;
+    }
+    options->observe(options->data, &event);
+}
+
+static void report_assertion(void *data, GcThread *thread, const char *work)
+{
+    sp_runtime *runtime = data;
+    const GcPlace *places[PLACES_SEARCHED], *region = atomic_load(&thread->region);
+    const GcPlace *place = region;
+    for (int i = gc_locate(thread, places, PLACES_SEARCHED) - 1; i >= 0; i--)
+        place = places[i]->in_library ? place : places[i];
+    char *message;
+    if (asprintf(&message, "%s:%d: %s in the GC-safe state, which began at %s:%d", place->file,
+                 place->line, work, region->file, region->line) < 0)
+        return;
+    if (runtime->options.on_assertion)
+        runtime->options.on_assertion(runtime->options.data, message);
+    if (!atomic_compare_exchange_strong(&runtime->assertion, &(char *){NULL}, message))
+        free(message);
+}
+
+void embed_observe(sp_runtime *runtime, GcOptions *gc)
+{
+    const sp_options *options = &runtime->options;
+    const GcOptions *lab = options->diagnosis;
+    gc->on_assertion = lab ? lab->on_assertion : report_assertion;
+    gc->assertion_data = lab ? lab->assertion_data : runtime;
+    if (lab)
+        gc->observer = lab->observer;
+    if (!options->observe)
+        return;
+    gc->observer.notify = notify;
+    gc->observer.data = runtime;
+    for (int kind = 0; kind < 32; kind++)
+        if (options->events & public_kinds[kind])
+            gc->observer.events |= GC_EVENT_BIT(kind);
+}

@@ -1,0 +1,219 @@
+// Handles, and values on their way between the host and the heap.
+//
+// A handle is a slot's number and the slot's generation, which changes whenever the slot is freed.
+// Generations start from the runtime's address, so another runtime's handle is stale here too.
+#include "embed/embed.h"
+
+#include <stdlib.h>
+
+static EmbedSlot *find_slot(sp_runtime *runtime, sp_handle handle)
+{
+    uint32_t index = (uint32_t)handle.id - 1;
+    EmbedSlot *slot = index < runtime->slot_count ? &runtime->slots[index] : NULL;
+    return slot && slot->object && slot->generation == handle.id >> 32 ? slot : NULL;
+}
+
+static bool stale(EmbedCall *call)
+{
+    return embed_fail(call, SP_MISUSE, "this handle is stale, or belongs to another runtime");
+}
+
+void *embed_handle_object(EmbedCall *call, sp_handle handle)
+{
+    pthread_mutex_lock(&call->runtime->slots_lock);
+    EmbedSlot *slot = find_slot(call->runtime, handle);
+    void *object = slot ? slot->object : NULL;
+    pthread_mutex_unlock(&call->runtime->slots_lock);
+    if (!object)
+        stale(call);
+    return object;
+}
+
+static bool add_free_slot(sp_runtime *runtime)
+{
+    if (runtime->slot_count == runtime->slot_capacity) {
+        uint32_t capacity = runtime->slot_capacity ? 2 * runtime->slot_capacity : 16;
+        EmbedSlot *slots = capacity ? reallocarray(runtime->slots, capacity, sizeof *slots) : NULL;
+        if (!slots)
+            return false;
+        runtime->slots = slots;
+        runtime->slot_capacity = capacity;
+    }
+    uint32_t generation = (uint32_t)((uintptr_t)runtime * 0x9e3779b97f4a7c15 >> 32);
+    runtime->slots[runtime->slot_count] = (EmbedSlot){.generation = generation};
+    runtime->first_free = ++runtime->slot_count;
+    return true;
+}
+
+bool embed_new_handle(EmbedCall *call, void *object, sp_handle *handle)
+{
+    sp_runtime *runtime = call->runtime;
+    if (!object)
+        return false;
+    pthread_mutex_lock(&runtime->slots_lock);
+    bool found = runtime->first_free || add_free_slot(runtime);
+    if (found) {
+        EmbedSlot *slot = &runtime->slots[runtime->first_free - 1];
+        handle->id = (uint64_t)slot->generation << 32 | runtime->first_free;
+        runtime->first_free = slot->next_free;
+        slot->object = object;
+    }
+    pthread_mutex_unlock(&runtime->slots_lock);
+    return found || embed_fail(call, SP_ERROR, "out of memory for a handle");
+}
+
+bool embed_free_handle(sp_runtime *runtime, sp_handle handle)
+{
+    if (!handle.id)
+        return false;
+    pthread_mutex_lock(&runtime->slots_lock);
+    EmbedSlot *slot = find_slot(runtime, handle);
+    if (slot) {
+        *slot = (EmbedSlot){NULL, slot->generation + 1, runtime->first_free};
+        runtime->first_free = (uint32_t)handle.id;
+    }
+    pthread_mutex_unlock(&runtime->slots_lock);
+    return slot != NULL;
+}
+
+void embed_mark_handles(void *data, GcMarker *marker)
+{
+    const sp_runtime *runtime = data;
+    for (uint32_t i = 0; i < runtime->slot_count; i++)
+        gc_mark(marker, runtime->slots[i].object);
+}
+
+static VmType *element_type(const VmRuntime *vm, sp_element element)
+{
+    VmType *const types[] = {
+        vm->types.int8,   vm->types.uint8,   vm->types.int16, vm->types.uint16, vm->types.int32,
+        vm->types.uint32, vm->types.float32, vm->types.int64, vm->types.uint64, vm->types.float64};
+    return (unsigned)element <= SP_FLOAT64 ? types[element] : NULL;
+}
+
+static bool is_number(const VmRuntime *vm, const VmType *type)
+{
+    return type->kind == VM_TYPE_DATA && type->family->is_scalar &&
+           element_type(vm, (sp_element)type->family->scalar) == type;
+}
+
+static void *import_array(EmbedCall *call, const sp_value *value)
+{
+    VmRuntime *vm = call->thread->vm;
+    vm_lock_compiler(call->thread);
+    VmType *type = vm_lay_out(vm, vm_vector_type(vm, element_type(vm, value->element)));
+    vm_unlock_compiler(call->thread);
+    return vm_wrap_vector(call->thread, type, value->pointer, (int64_t)value->length);
+}
+
+void *embed_import(EmbedCall *call, const sp_value *value)
+{
+    VmThread *thread = call->thread;
+    VmRuntime *vm = thread->vm;
+    if (value->handle.id || value->kind == SP_OBJECT)
+        return embed_handle_object(call, value->handle);
+    switch (value->kind) {
+    case SP_NOTHING:
+        return vm->nothing;
+    case SP_BOOL:
+        return vm->booleans[value->boolean];
+    case SP_INTEGER:
+        return vm_box_integer(thread, value->integer);
+    case SP_FLOAT:
+        return vm_box(thread, vm->types.float64, &value->real);
+    case SP_POINTER:
+        return vm_box(thread, vm->types.raw_pointer, &value->pointer);
+    case SP_STRING:
+        if (value->string)
+            return vm_new_string(thread, value->string, value->length);
+        break;
+    case SP_ARRAY:
+        if (element_type(vm, value->element) && (value->pointer || !value->length) &&
+            value->length <= INT64_MAX / 8)
+            return import_array(call, value);
+        break;
+    default:
+        break;
+    }
+    embed_fail(call, SP_MISUSE, "this sp_value has an unknown kind, or a NULL for its contents");
+    return NULL;
+}
+
+// Gives false if the object is not one that the host gets by value.
+static bool export_scalar(const VmRuntime *vm, void *object, sp_value *value)
+{
+    const VmType *type = vm_type_of(object);
+    if (is_number(vm, type)) {
+        VmSlot slot = vm_load_scalar(type->family->scalar, object);
+        *value = vm_scalar_is_float(type->family->scalar) ? sp_float(slot.f) : sp_integer(slot.i);
+        return type != vm->types.uint64 || slot.i >= 0;
+    }
+    if (type == vm->types.boolean)
+        *value = sp_bool(*(bool *)object);
+    else if (type->family == vm->types.raw_pointer->family)
+        *value = sp_pointer(*(void **)object);
+    else
+        *value = sp_make(type == vm->types.nothing ? SP_NOTHING : SP_OBJECT);
+    return value->kind != SP_OBJECT;
+}
+
+static sp_value view(const VmRuntime *vm, void *object)
+{
+    const VmType *type = vm_type_of(object);
+    if (type == vm->types.string) {
+        const VmString *string = object;
+        return (sp_value){SP_STRING, .string = string->bytes, .length = (size_t)string->length};
+    }
+    if (type->family != vm->array_family || !is_number(vm, vm_element_type(object)))
+        return sp_make(SP_OBJECT);
+    const VmBuffer *buffer = ((VmVector *)object)->buffer;
+    return sp_array((sp_element)vm_element_type(object)->family->scalar, buffer->data,
+                    (size_t)buffer->length);
+}
+
+bool embed_export(EmbedCall *call, void *object, sp_value *value)
+{
+    if (export_scalar(call->thread->vm, object, value))
+        return true;
+    *value = view(call->thread->vm, object);
+    return embed_new_handle(call, object, &value->handle);
+}
+
+bool embed_lend(EmbedCall *call, void *object, sp_value *result)
+{
+    if (!object || !result)
+        return object != NULL;
+    embed_free_handle(call->runtime, call->host->loan);
+    bool exported = embed_export(call, object, result);
+    call->host->loan = result->handle;
+    return exported;
+}
+
+sp_status sp_keep(sp_runtime *runtime, sp_value value, sp_handle *handle)
+{
+    EmbedCall call;
+    if (!embed_enter(runtime, &call))
+        return call.status;
+    if (embed_require(&call, handle, "handle"))
+        embed_new_handle(&call, embed_import(&call, &value), handle);
+    return embed_leave(&call);
+}
+
+sp_status sp_read(sp_runtime *runtime, sp_handle handle, sp_value *result)
+{
+    EmbedCall call;
+    if (!embed_enter(runtime, &call))
+        return call.status;
+    embed_lend(&call, embed_handle_object(&call, handle), result);
+    return embed_leave(&call);
+}
+
+sp_status sp_release(sp_runtime *runtime, sp_handle handle)
+{
+    EmbedCall call;
+    if (!embed_enter(runtime, &call))
+        return call.status;
+    if (!embed_free_handle(runtime, handle))
+        stale(&call);
+    return embed_leave(&call);
+}
