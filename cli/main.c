@@ -25,6 +25,9 @@ static const Command commands[] = {
     {"run", "[OPTIONS] FILE [ARGS]", "Run a script, and explain a deadlock", run_script},
     {"check", "[OPTIONS] FILE [ARGS]", "Run it, and report the faults that it could have",
      run_script},
+    {"explore", "[OPTIONS] FILE [ARGS]", "Search its schedules for a failure", cli_explore},
+    {"replay", "[OPTIONS] SCHEDULE", "Run a saved schedule again, exactly", cli_replay},
+    {"policies", "[OPTIONS] [PATH...]", "Compare scenarios under each policy", cli_policies},
     {"test", "[OPTIONS] [PATH...]", "Run scenarios against their headers", cli_test},
     {"demo", "[LESSON]", "Take the guided tour", cli_demo},
 };

@@ -2,7 +2,7 @@ subdir('test')
 
 stillpoint = executable(
   'stillpoint',
-  files('main.c', 'options.c', 'output.c', 'prompt.c', 'run.c'),
+  files('explore.c', 'main.c', 'options.c', 'output.c', 'policies.c', 'prompt.c', 'run.c'),
   lab_sources,
   suite_sources,
   c_args: suite_arguments,

@@ -113,6 +113,7 @@ void gc_collect_because(GcThread *thread, GcReason reason)
     for (;;) {
         if (reason != GC_BECAUSE_DUE)
             let_others_run(thread);
+        gc_notify(thread, GC_EVENT_SWITCH_POINT, NULL);
         if (heap->disablers || lost_threads_to_fork(thread))
             return;
         began = gc_now_ns(heap);

@@ -13,6 +13,7 @@ LabOptions lab_options;
 
 static pthread_mutex_t verdict_mutex = PTHREAD_MUTEX_INITIALIZER;
 static bool has_verdict;
+static _Thread_local bool gave_verdict;
 
 const char *lab_verdict_name(LabVerdict verdict)
 {
@@ -49,11 +50,12 @@ void lab_add_finding(LabDiagnosis *diagnosis, const LabFinding *finding)
     LAB_APPEND(diagnosis->findings, diagnosis->finding_count, *finding);
 }
 
-// Once the verdict is given the heap may close, so whoever comes later has nothing left to do.
+// Once the verdict is given the heap may close, so any other thread that comes later has
+// nothing left to do.
 void lab_lock_verdict(void)
 {
     lab_real()->pthread_mutex_lock(&verdict_mutex);
-    if (!has_verdict)
+    if (!has_verdict || gave_verdict)
         return;
     lab_unlock_verdict();
     for (;;)
@@ -99,7 +101,7 @@ int lab_finish(LabVerdict verdict, int status)
         status = LAB_ERROR;
     free(diagnosis.findings);
     free(diagnosis.advice);
-    has_verdict = true;
+    has_verdict = gave_verdict = true;
     lab_unlock_verdict();
     if (lab_mode == LAB_SEARCHING) {
         if (lab_options.flush_output)

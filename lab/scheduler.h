@@ -4,9 +4,9 @@
 #include "lab/diagnosis.h"
 #include "lab/run.h"
 
-// Makes the next `lab_start` run under `run`. If `at_second_thread` is given, it is called just
+// Makes the next `lab_start` run under `shared`. If `at_second_thread` is given, it is called just
 // before the second thread is made; it may fork, and the plan may have changed when it returns.
-void lab_enter_search(LabRun *run, void (*at_second_thread)(void));
+void lab_enter_search(LabRun *shared, void (*at_second_thread)(void));
 bool lab_is_in_search(void);
 void lab_start_scheduler(GcObserver *observer);
 // Records the outcome. Returns whether the diagnosis is to be shown.

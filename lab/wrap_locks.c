@@ -183,9 +183,6 @@ WRAP_LIFE(pthread_rwlock_t, pthread_rwlockattr_t, pthread_rwlock_init, pthread_r
 WRAP_LIFE(pthread_cond_t, pthread_condattr_t, pthread_cond_init, pthread_cond_destroy)
 // clang-format on
 
-// The C library's headers name these parameters in its own reserved way.
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-
 LAB_WRAPPER int pthread_mutex_unlock(pthread_mutex_t *lock)
 {
     releasing(lock);
@@ -311,5 +308,3 @@ LAB_WRAPPER int pthread_cond_broadcast(pthread_cond_t *condition)
     signalling(condition, INT32_MAX);
     return lab_real()->pthread_cond_broadcast(condition);
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

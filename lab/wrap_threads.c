@@ -6,9 +6,6 @@
 
 #include <errno.h>
 
-// The C library's headers name these parameters in its own reserved way.
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-
 static void *start_thread(void *record)
 {
     LabThread *self = record;
@@ -156,5 +153,3 @@ LAB_WRAPPER int pthread_once(pthread_once_t *control, void (*routine)(void))
     lab_end_wait(self);
     return status;
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,9 +1,6 @@
 // Wrappers of sleeps and clocks, which are virtual under search and untouched otherwise.
 #include "lab/scheduler.h"
 
-// The C library's headers name these parameters in its own reserved way.
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-
 static bool is_virtual(void)
 {
     return lab_mode == LAB_SEARCHING && lab_current_thread;
@@ -76,5 +73,3 @@ LAB_WRAPPER time_t time(time_t *result)
         *result = now;
     return now;
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -12,3 +12,37 @@ model_subject = executable(
   link_whole: lab_alone,
   build_by_default: false,
 )
+test('unchanged protocol', model_subject, args: ['2000'], suite: 'model', timeout: 120)
+test('example', find_program('example.sh'), args: [gc_example], suite: 'model')
+
+verify = files('verify.py')
+foreach name, definitions : {
+  'membarrier': [],
+  'fences': ['-DFENCED=1'],
+  'two collectors': ['-DTHREADS=3', '-DCOLLECTORS=2', '-DACTIONS=1'],
+}
+  test(name, python, args: [verify, 'model', definitions], suite: 'model', timeout: 300)
+endforeach
+
+# A mutant is linked with this build's lab/ and no special flags.
+if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
+  foreach name : [
+    'callback-stays-safe',
+    'no-answer-on-entering-safe',
+    'no-barrier-before-sleeping',
+    'no-barrier',
+    'no-poll-on-leaving-safe',
+    'no-second-check-on-waking',
+    'no-wake-on-restart',
+    'sleep-while-unsafe',
+    'two-collectors',
+  ]
+    test(
+      name,
+      python,
+      args: [verify, 'mutant', files('mutants' / name + '.patch'), lab_alone, cc.cmd_array()],
+      suite: 'model',
+      timeout: 300,
+    )
+  endforeach
+endif

@@ -12,6 +12,7 @@
 #ifndef THREADS
 #define THREADS 2
 #define ACTIONS 3
+#define COLLECTORS 0 /* So many of the threads are already running, collect once and then sleep. */
 #endif
 #ifndef FENCED
 #define FENCED 0
@@ -25,7 +26,7 @@
 #define FOR_RESTART 2
 #define EACH(index) for (index : 0 .. THREADS - 1)
 
-byte state[THREADS] = SAFE;
+byte state[THREADS];
 byte buffer[2 * THREADS], buffered[THREADS];
 bit poll[THREADS], attached[THREADS], dormant[THREADS], touched[THREADS];
 byte sleeping[THREADS];
@@ -206,11 +207,33 @@ inline callback() {
     gc_enter_safe()
 }
 
+inline gc_block() {
+    gc_stand_aside(ASLEEP);
+    if
+    :: gc_park()
+    :: goto end_in_c
+    fi
+}
+
+inline tagged_call() {
+    gc_enter_safe();
+    if
+    :: skip
+    :: callback()
+    :: goto end_in_c
+    fi;
+    gc_leave_safe()
+}
+
 proctype mutator(byte me)
 {
     byte actions, seen, other;
     bit ordered, sleepy, running, in_doubt;
 
+    if
+    :: me < COLLECTORS -> gc_collect(); gc_stand_aside(ASLEEP); goto end_in_c
+    :: else
+    fi;
     /* gc_attach */
     atomic { !threads_mutex -> attached[me] = 1; poll[me] = 1; dormant[me] = 1 };
     gc_leave_safe();
@@ -221,18 +244,8 @@ proctype mutator(byte me)
         if
         :: poll[me] -> gc_park()
         :: gc_collect()
-        :: gc_stand_aside(ASLEEP); /* gc_block */
-            if
-            :: gc_park()
-            :: goto end_in_c
-            fi
-        :: gc_enter_safe();
-            if
-            :: skip
-            :: callback()
-            :: goto end_in_c
-            fi;
-            gc_leave_safe()
+        :: gc_block()
+        :: tagged_call()
         fi
     :: break
     od;
@@ -255,5 +268,12 @@ end:
 init
 {
     byte me;
-    atomic { EACH(me) { run mutator(me); run store_buffer(me) } }
+    atomic {
+        EACH(me) {
+            attached[me] = me < COLLECTORS;
+            state[me] = (me < COLLECTORS -> UNSAFE : SAFE);
+            run mutator(me);
+            run store_buffer(me)
+        }
+    }
 }

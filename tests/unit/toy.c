@@ -37,7 +37,7 @@ static void run_finalizer(GcThread *thread, void *function, void *object)
     toy_finalizer((ToyThread *)thread, function, object);
 }
 
-static void serve_finalizers(ToyThread *self)
+static void run_finalizer_body(ToyThread *self)
 {
     finalizer_body(&self->gc);
 }
@@ -46,7 +46,7 @@ static bool start_thread(void *data, void (*body)(GcThread *thread))
 {
     (void)data;
     finalizer_body = body;
-    toy_spawn(&finalizer_thread, serve_finalizers);
+    toy_spawn(&finalizer_thread, run_finalizer_body);
     return true;
 }
 

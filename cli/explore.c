@@ -1,0 +1,136 @@
+// `stillpoint explore` and `stillpoint replay`.
+#include "cli/cli.h"
+#include "lab/search.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The number of places does not follow the machine's cores here, so that a schedule fits anywhere.
+enum { DEFAULT_SCHEDULES = 2000, DEFAULT_BOUND = 3, DEFAULT_PLACES = 4, MOST_JOBS = 1024 };
+enum { MOST_BOUND = 64, MOST_SHARDS = 1000000 };
+
+static int run_schedule(void *data)
+{
+    CliOptions options = *(const CliOptions *)data;
+    options.runtime.cuda = SP_CUDA_SIMULATED;
+    if (!options.runtime.threads)
+        options.runtime.threads = DEFAULT_PLACES;
+    return cli_run(&options);
+}
+
+static uint64_t parse_number(const char *name, const char *text, uint64_t least, uint64_t most,
+                             uint64_t otherwise)
+{
+    if (!text)
+        return otherwise;
+    char *end;
+    errno = 0;
+    uint64_t number = strtoumax(text, &end, 10);
+    if (*text < '0' || *text > '9' || *end || errno || number < least || number > most)
+        cli_refuse("--%s takes a number from %" PRIu64 " to %" PRIu64 ", not `%s`", name, least,
+                   most, text);
+    return number;
+}
+
+// Shard N is shard 0, so a batch system may number its workers from either 0 or 1.
+static void parse_shard(const char *text, LabSearchOptions *search)
+{
+    char *slash, *end;
+    long shard = strtol(text, &slash, 10);
+    long count = slash != text && *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
+    if (count < 1 || count > MOST_SHARDS || *end || shard < 0 || shard > count)
+        cli_refuse("--shard takes I/N, with I from 1 to N, not `%s`", text);
+    search->shard = (int)(shard % count);
+    search->shard_count = (int)count;
+}
+
+static LabSearchOptions search_options(const CliOptions *options)
+{
+    LabSearchOptions search = {
+        .schedules =
+            (int64_t)parse_number("schedules", options->schedules, 1, INT64_MAX, DEFAULT_SCHEDULES),
+        .seed = parse_number("seed", options->seed, 0, UINT64_MAX, 0),
+        .bound = (int)parse_number("bound", options->bound, 0, MOST_BOUND, DEFAULT_BOUND),
+        .jobs = (int)parse_number("jobs", options->jobs, 1, MOST_JOBS, 1),
+        .shard_count = 1,
+        .timeout_seconds = options->lab.timeout_seconds,
+        .report_file = options->lab.report_file,
+        .save_file = options->save,
+    };
+    if (options->shard)
+        parse_shard(options->shard, &search);
+    return search;
+}
+
+int cli_explore(int argc, char **argv)
+{
+    CliOptions options = {0};
+    int first = cli_parse_options(argc, argv, &options);
+    const char *script = options.runtime.program_file;
+    if (script ? strcmp(script, "-") == 0 : !options.code)
+        cli_refuse("`explore` needs a file, which it can read once for each schedule");
+    LabSearchOptions search = search_options(&options);
+
+    const char **words = calloc((size_t)first, sizeof *words);
+    if (!words)
+        return LAB_ERROR;
+    memcpy(words, argv + 1, (size_t)(first - 1) * sizeof *words);
+    LabSetting setting = {script, words, options.runtime.arguments};
+    int status = lab_explore(&(LabProgram){run_schedule, &options}, &setting, &search);
+    free(words);
+    return status;
+}
+
+static int count_words(const char *const *words)
+{
+    int count = 0;
+    while (words[count])
+        count++;
+    return count;
+}
+
+// The program and its policies are the saved ones; the files to write are those asked for now.
+static CliOptions options_to_replay(const LabSetting *setting, int argc, char **argv)
+{
+    int count = count_words(setting->options);
+    const char **words = calloc((size_t)count + 2, sizeof *words);
+    if (!words)
+        exit(LAB_ERROR);
+    words[0] = "explore";
+    memcpy(words + 1, setting->options, (size_t)count * sizeof *words);
+    CliOptions saved = {0};
+    cli_parse_options(count + 1, (char **)words, &saved);
+    free(words);
+
+    CliOptions options = {.runtime = saved.runtime, .code = saved.code};
+    cli_parse_options(argc, argv, &options);
+    options.runtime.program_file = setting->script;
+    options.runtime.arguments = setting->arguments;
+    options.runtime.argument_count = count_words(setting->arguments);
+    return options;
+}
+
+int cli_replay(int argc, char **argv)
+{
+    CliOptions options = {0};
+    cli_parse_options(argc, argv, &options);
+    if (!options.runtime.program_file || options.runtime.argument_count > 0)
+        cli_refuse("`replay` takes one schedule, as saved by `explore`");
+    LabSearchOptions search = search_options(&options);
+
+    static LabSavedSchedule saved;
+    char reason[256];
+    int status;
+    if (lab_load_schedule(options.runtime.program_file, &saved, reason, sizeof reason)) {
+        options = options_to_replay(&saved.setting, argc, argv);
+        status = options.code || saved.setting.script
+                     ? lab_replay(&(LabProgram){run_schedule, &options}, &saved.schedule, &search)
+                     : lab_refuse_replay("the schedule names no program", &search);
+    } else {
+        status = lab_refuse_replay(reason, &search);
+    }
+    lab_free_schedule(&saved);
+    return status;
+}
