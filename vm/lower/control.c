@@ -118,6 +118,29 @@ static Core *lower_while(Lowering *l, Syntax *syntax)
     return vm_label(l, &loop->after, CORE(l, CORE_LOOP, step));
 }
 
+static bool assigns(const Syntax *syntax, const char *name)
+{
+    for (int i = 0; i < syntax->count; i++)
+        if (assigns(syntax->children[i], name))
+            return true;
+    return (syntax->kind == SYNTAX_ASSIGN || syntax->kind == SYNTAX_UPDATE) &&
+           syntax->children[0]->kind != SYNTAX_INDEX &&
+           vm_syntax_mentions(syntax->children[0], name);
+}
+
+// In `for i in a, j in b`, an assignment to `i` lasts only until the next `j`.
+static void copy_outer_variables(Lowering *l, const Syntax *pattern, const Syntax *body,
+                                 CoreList *steps)
+{
+    for (int i = 0; pattern->kind == SYNTAX_TUPLE && i < pattern->count; i++)
+        copy_outer_variables(l, pattern->children[i], body, steps);
+    Variable *outer = pattern->kind == SYNTAX_NAME ? vm_find_local(l, pattern) : NULL;
+    if (outer && !(pattern->flags & SYNTAX_OUTER) && assigns(body, pattern->name)) {
+        Core *value = vm_read_variable(l, outer);
+        PUSH(l, *steps, vm_write_variable(l, vm_declare(l, pattern), value));
+    }
+}
+
 // In `for i in a, j in b`, `break` leaves both loops, and `continue` goes on with the inner one.
 static Core *lower_for(Lowering *l, Syntax *syntax, int level)
 {
@@ -139,6 +162,8 @@ static Core *lower_for(Lowering *l, Syntax *syntax, int level)
         vm_declare_pattern(l, target);
         PUSH(l, steps, vm_assign(l, target, vm_read_variable(l, element), false));
     }
+    for (int i = 0; level + 1 == iteration->count && i < level; i++)
+        copy_outer_variables(l, iteration->children[i]->children[0], syntax->children[1], &steps);
     Core *body = level + 1 < iteration->count ? lower_for(l, syntax, level + 1)
                                               : lower_loop_body(l, syntax->children[1]);
     Core *core = CORE(l, CORE_FOR, items, vm_close_scope(l, vm_core_sequence(l, steps, body)));

@@ -1,0 +1,11 @@
+// The entry through which a host opts in to the command's diagnosis.
+#include "cli/cli.h"
+
+void sp_diagnose(sp_options *options)
+{
+    static GcOptions diagnosis;
+    gc_register_membarrier();
+    if (!diagnosis.on_assertion)
+        lab_start(&(LabOptions){.tags_ignored = options->gc_safe == SP_GC_SAFE_NEVER}, &diagnosis);
+    options->diagnosis = &diagnosis;
+}

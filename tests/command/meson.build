@@ -1,0 +1,12 @@
+foreach name : ['examples', 'files', 'prompt', 'refusals', 'usage']
+  test(
+    name,
+    python,
+    args: ['-B', '-m', 'unittest', 'test_' + name],
+    workdir: meson.current_source_dir(),
+    env: {'STILLPOINT': stillpoint.full_path()},
+    depends: [stillpoint, name == 'examples' ? [examples, static_stillpoint] : []],
+    suite: name == 'refusals' ? ['command', 'sanitizers'] : 'command',
+    timeout: 120,
+  )
+endforeach
