@@ -51,6 +51,7 @@ OUTSIDE_THE_SUBSET = [
     ("§Base._add(1, 2)", "`_add`"),
     ("f(name) = §include(name)", "`include`", "top-level"),
     ("§@unheard_of 1", "the macro `@unheard_of`"),
+    ("using §.Local, Other", "`module`"),
 ]
 
 INVALID_JULIA = [

@@ -127,9 +127,11 @@ static void gather_source(Lowering *l, Statements *statements, const VmSource *s
 {
     l->source = source;
     Syntax *block = vm_parse(&l->syntax, source->text, source->length, source->first_line);
+    bool expands = !source->in_library || memchr(source->text, '@', source->length);
     for (int i = 0; i < block->count && !l->syntax.error.message; i++) {
-        l->at = block->children[i];
-        gather(l, statements, vm_expand(l, block->children[i]), depth);
+        Syntax *statement = block->children[i];
+        l->at = statement;
+        gather(l, statements, expands ? vm_expand(l, statement) : statement, depth);
     }
 }
 

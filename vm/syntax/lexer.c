@@ -58,10 +58,23 @@ static const Operator operators[] = {
 };
 // clang-format on
 
-static const char keywords[][11] = {
-    "end",   "if",     "function", "return", "for",    "else",     "elseif", "while", "struct",
-    "const", "begin",  "let",      "do",     "try",    "catch",    "break",  "local", "finally",
-    "macro", "global", "using",    "import", "export", "continue", "module", "quote", "baremodule",
+// By their first letter, each followed by a space.
+static const char keywords['z' - 'a' + 1][28] = {
+    ['b' - 'a'] = "begin break baremodule ",
+    ['c' - 'a'] = "const catch continue ",
+    ['d' - 'a'] = "do ",
+    ['e' - 'a'] = "end else elseif export ",
+    ['f' - 'a'] = "function for finally false ",
+    ['g' - 'a'] = "global ",
+    ['i' - 'a'] = "if in isa import ",
+    ['l' - 'a'] = "let local ",
+    ['m' - 'a'] = "macro module ",
+    ['q' - 'a'] = "quote ",
+    ['r' - 'a'] = "return ",
+    ['s' - 'a'] = "struct ",
+    ['t' - 'a'] = "try true ",
+    ['u' - 'a'] = "using ",
+    ['w' - 'a'] = "while ",
 };
 
 const Operator *vm_lexer_operator(const char *text, const char *end)
@@ -81,16 +94,21 @@ bool vm_syntax_is_operator(const char *name)
     return vm_lexer_operator(name, name + strlen(name)) != NULL;
 }
 
+static void count_up_to(Parser *parser, const char *position)
+{
+    int line = parser->line, column = parser->column;
+    for (const char *next = parser->counted; next < position; next++) {
+        line += *next == '\n';
+        column = *next == '\n' ? 1 : column + ((*next & 0xc0) != 0x80);
+    }
+    parser->counted = position;
+    parser->line = line;
+    parser->column = column;
+}
+
 Syntax vm_lexer_place(Parser *parser, const char *position)
 {
-    for (; parser->counted < position; parser->counted++) {
-        if (*parser->counted == '\n') {
-            parser->line++;
-            parser->column = 1;
-        } else {
-            parser->column += (*parser->counted & 0xc0) != 0x80;
-        }
-    }
+    count_up_to(parser, position);
     return (Syntax){.line = parser->line, .column = parser->column};
 }
 
@@ -106,9 +124,7 @@ void vm_parser_unexpected(Parser *parser, const char *wanted, const Syntax *open
 {
     const Token *token = &parser->token;
     VmArena *arena = parser->builder->arena;
-    if (parser->builder->error.message)
-        return;
-    if (token->kind == TOKEN_END) {
+    if (token->kind == TOKEN_END && !parser->builder->error.message) {
         const char *format = opening ? "this is never closed: expected" : "the text ends: expected";
         vm_parser_fail(parser, opening ? opening : &token->syntax,
                        vm_arena_format(arena, "%s %s", format, wanted));
@@ -198,19 +214,33 @@ const char *vm_lexer_name(Parser *parser)
     return name;
 }
 
+static bool is_reserved(const char *name)
+{
+    if (name[0] < 'a' || name[0] > 'z' || !name[1])
+        return false;
+    for (const char *word = keywords[name[0] - 'a']; *word; word = strchr(word, ' ') + 1) {
+        int same = 1;
+        while (word[same] == name[same])
+            same++;
+        if (word[same] == ' ' && !name[same])
+            return true;
+    }
+    return false;
+}
+
 static void classify_name(Token *token)
 {
     const char *name = token->syntax.name;
     token->kind = TOKEN_NAME;
+    if (!is_reserved(name))
+        return;
     if (vm_same_text(name, "true") || vm_same_text(name, "false")) {
         token->kind = TOKEN_NUMBER;
         token->syntax.literal = (CoreLiteral){.kind = CORE_BOOL, .bits = name[0] == 't'};
     } else if (vm_same_text(name, "in") || vm_same_text(name, "isa")) {
         token->precedence = PRECEDENCE_COMPARISON;
     } else {
-        for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
-            if (vm_same_text(name, keywords[i]))
-                token->kind = TOKEN_KEYWORD;
+        token->kind = TOKEN_KEYWORD;
     }
 }
 
@@ -286,10 +316,11 @@ void vm_lexer_advance(Parser *parser)
     Token *token = &parser->token;
     const char *previous_end = parser->cursor;
     skip_space(parser);
+    count_up_to(parser, parser->cursor);
     *token = (Token){.kind = TOKEN_END,
                      .start = parser->cursor,
                      .space_before = parser->cursor != previous_end,
-                     .syntax = vm_lexer_place(parser, parser->cursor)};
+                     .syntax = {.line = parser->line, .column = parser->column}};
     int byte = byte_at(parser, 0);
     if (byte < 0 || parser->builder->error.message)
         return;
@@ -326,9 +357,12 @@ void vm_lexer_start(Parser *parser, const char *text, size_t length, int first_l
                        VM_SYNTAX_LARGEST_SOURCE >> 20);
         parser->end = text;
     }
-    for (parser->cursor = text; parser->cursor < parser->end;) {
+    char all_bits = 0;
+    for (const char *next = text; next < parser->end; next++)
+        all_bits |= *next;
+    for (parser->cursor = text; all_bits & 0x80 && parser->cursor < parser->end;) {
         int32_t point;
-        int width = (unsigned char)*parser->cursor < 0x80 ? 1 : decode(parser, &point);
+        int width = decode(parser, &point);
         if (width < 0) {
             Syntax place = vm_lexer_place(parser, parser->cursor);
             vm_syntax_fail(parser->builder, &place,

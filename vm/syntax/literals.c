@@ -294,14 +294,26 @@ static void refuse_prefix(Parser *parser, const Syntax *prefix)
             vm_syntax_is_name(prefix, "b") ? "write codeunits(\"...\")" : NULL);
 }
 
-Syntax *vm_parse_string(Parser *parser, const Syntax *prefix)
+// `MIME"text/plain"` is the type `MIME{Symbol("text/plain")}`.
+static Syntax *mime_type(Parser *parser, Syntax *prefix, Syntax *text)
+{
+    SyntaxBuilder *builder = parser->builder;
+    if (text->kind == SYNTAX_LITERAL) {
+        text->literal.kind = CORE_SYMBOL;
+        text->literal.text = builder->intern(builder->data, text->literal.text, text->literal.bits);
+    }
+    return VM_SYNTAX(builder, SYNTAX_CURLY, prefix, prefix, text);
+}
+
+Syntax *vm_parse_string(Parser *parser, Syntax *prefix)
 {
     Quoted quoted = {
         .syntax = vm_syntax_leaf(parser->builder, SYNTAX_STRING, &parser->token.syntax),
         .raw = prefix != NULL,
         .triple = byte_at(parser, 0) == '"' && byte_at(parser, 1) == '"',
     };
-    if (prefix && !vm_syntax_is_name(prefix, "raw"))
+    bool is_mime = prefix && vm_syntax_is_name(prefix, "MIME");
+    if (prefix && !is_mime && !vm_syntax_is_name(prefix, "raw"))
         refuse_prefix(parser, prefix);
     parser->cursor += quoted.triple ? 2 : 0;
     find_pieces(parser, &quoted);
@@ -318,5 +330,5 @@ Syntax *vm_parse_string(Parser *parser, const Syntax *prefix)
             add(parser, quoted.syntax, piece->value);
     }
     vm_lexer_advance(parser);
-    return quoted.syntax;
+    return is_mime ? mime_type(parser, prefix, quoted.syntax) : quoted.syntax;
 }
