@@ -9,7 +9,15 @@ project(
 
 cc = meson.get_compiler('c')
 python = find_program('python3')
-add_project_arguments('-D_GNU_SOURCE', '-fvisibility=hidden', language: 'c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-fvisibility=hidden',
+  '-Wno-missing-field-initializers',
+  # Julia rounds after every operation, and its maths sets no errno.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  language: 'c',
+)
 
 # Every include names its layer: "gc/gc.h".
 root = include_directories('.')
@@ -17,5 +25,9 @@ threads = dependency('threads')
 
 subdir('gc')
 subdir('lab')
+subdir('vm')
+subdir('ffi')
 subdir('cuda')
+subdir('embed')
+subdir('cli')
 subdir('tests')

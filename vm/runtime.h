@@ -47,7 +47,13 @@ struct VmThread {
 
     void *task;
     int place; // threadid(): 1 for the main task, from 2 for a spawned one, 0 until it is asked.
-    bool is_pooled, is_adopted;
+    bool is_pooled;
+    _Atomic bool is_gone; // Its OS thread has exited.
+    // A pooled thread sleeps on `turn` until it is given a place, and with it perhaps a task.
+    _Atomic uint32_t turn;
+    void **next_task;
+    VmThread *next_idle;
+    struct VmAttachment *attachment;
     int finalizer_holds; // How often it has called GC.enable_finalizers(false).
     uint64_t random[4];  // For the library's rand. All zero until it is seeded.
     _Atomic(_Atomic uint32_t *) waiting_on;
@@ -56,11 +62,12 @@ struct VmThread {
 };
 
 // The types that C code names.
-#define VM_CORE_TYPES(X)                                                                        \
-    X(any) X(bottom) X(type) X(data_type) X(union_type) X(union_all) X(type_variable) X(vararg) \
-    X(function) X(tuple) X(named_tuple) X(nothing) X(boolean) X(character) X(string) X(symbol)  \
-    X(int8) X(uint8) X(int16) X(uint16) X(int32) X(uint32) X(int64) X(uint64) X(float32)        \
-    X(float64) X(reference) X(pointer) X(raw_pointer) X(array) X(box)
+#define VM_CORE_TYPES(X)                                                                           \
+    X(any)                                                                                         \
+    X(bottom) X(type) X(data_type) X(union_type) X(union_all) X(type_variable) X(vararg)           \
+        X(function) X(tuple) X(named_tuple) X(nothing) X(boolean) X(character) X(string) X(symbol) \
+            X(int8) X(uint8) X(int16) X(uint16) X(int32) X(uint32) X(int64) X(uint64) X(float32)   \
+                X(float64) X(reference) X(pointer) X(raw_pointer) X(array) X(box) X(view) X(boxed)
 
 struct VmRuntime {
     GcHeap *heap;
@@ -70,7 +77,7 @@ struct VmRuntime {
         VM_CORE_TYPES(X)
 #undef X
     } types;
-    VmFamily *tuple_family, *type_family, *array_family;
+    VmFamily *tuple_family, *type_family, *array_family, *buffer_family;
     void *nothing, *booleans[2];
     struct VmBuffer *empty_buffer;
 
@@ -78,12 +85,17 @@ struct VmRuntime {
     // safepoint and runs no script, so a collection never sees these half changed.
     GcLock compiler_lock;
     VmArena arena;
-    VmTable symbols, interned_types, bindings, constants;
+    VmTable symbols, interned_types, bindings, closures;
+    VM_LIST(VmType *) distinct_wheres;
+    VM_LIST(VmType *) length_list;
+    _Atomic(VmType **) lengths; // The items of `length_list`, for readers without the lock.
     int32_t type_count;
     uint64_t world; // Counts changes to methods.
     VmFrontEnd front_end;
     VM_LIST(void **) roots; // Every global, and every heap object that code refers to.
+    VmThread *compiling_thread;
     struct VmCompiler *compiler;
+    struct VmCode *folded; // Stands for all constant folding, in lists of dependents.
     _Atomic(struct VmDynamicCall *) calls_from_c[8]; // By their number of arguments.
 
     GcLock threads_lock;
@@ -91,6 +103,7 @@ struct VmRuntime {
     struct VmPool *pool;
     _Atomic VmStatus halt; // Why every thread is unwinding, or VM_OK.
     int exit_code;
+    _Atomic bool has_exit_hooks;
     const char *refusal;
     _Atomic bool lost_error; // An error was printed because nothing could catch it.
     void *layer_state[VM_LARGEST_LAYER_COUNT];
@@ -111,6 +124,7 @@ static inline void vm_pop_roots(VmThread *thread)
 static inline void vm_lock_compiler(VmThread *thread)
 {
     gc_lock(&thread->gc, &thread->vm->compiler_lock);
+    thread->vm->compiling_thread = thread;
 }
 
 static inline void vm_unlock_compiler(VmThread *thread)
@@ -128,6 +142,8 @@ static inline bool vm_c_stack_is_low(VmThread *thread)
 
 // error.c. Each of these sets the thread's failure and returns false.
 bool vm_throw(VmThread *thread, void *error);
+bool vm_rethrow(VmThread *thread, void *error); // Keeps the backtrace of what was caught last.
+bool vm_raise_undefined(VmThread *thread, const char *name);
 // Throws `type(arguments...)`, where `type` is the library's. The arguments need no roots.
 bool vm_raise(VmThread *thread, const char *type, void *const *arguments, int count);
 // Throws `type(message)`, such as an "ArgumentError" or an "ErrorException".
@@ -140,5 +156,7 @@ bool vm_refuse(VmThread *thread, const char *format, ...) __attribute__((format(
 bool vm_halt(VmThread *thread, VmStatus reason);
 // Trips the state assertion if the thread is in a manual safe region.
 bool vm_may_work(VmThread *thread, const char *work);
+// The trace of the thread's last error, as text from malloc.
+char *vm_describe_trace(const VmThread *thread);
 // Prints and clears an error that has nowhere to go.
 void vm_report_lost_error(VmThread *thread, const char *heading);

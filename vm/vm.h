@@ -80,6 +80,7 @@ VmThread *vm_current_thread(VmRuntime *vm);
 void *vm_evaluate(VmThread *thread, const VmSource *source, bool *incomplete);
 // values[0](values[1], ...). They need no roots.
 void *vm_call(VmThread *thread, void *const *values, int count);
+void *vm_library_value(VmThread *thread, const char *name);
 void *vm_call_library(VmThread *thread, const char *name, void *const *arguments, int count);
 // What the program sees under `name`. Raises UndefVarError.
 void *vm_get_global(VmThread *thread, const char *name);

@@ -125,8 +125,8 @@ Core *vm_assign(Lowering *l, Syntax *target, Core *value, bool constant)
         break;
     }
     case SYNTAX_SPLAT:
-        return vm_refuse(l, target, "`...` anywhere but last in an assignment",
-                         "take the other elements by their indices");
+        return vm_refuse_construct(l, target, "`...` anywhere but last in an assignment",
+                                   "take the other elements by their indices");
     default:
         return FAIL(l, target, "syntax error: this cannot be assigned to");
     }

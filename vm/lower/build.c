@@ -113,7 +113,7 @@ Syntax *vm_integer_syntax(Lowering *l, int64_t value)
                              (CoreLiteral){.kind = CORE_INT64, .bits = (uint64_t)value});
 }
 
-Core *vm_refuse(Lowering *l, const Syntax *at, const char *construct, const char *rewrite)
+Core *vm_refuse_construct(Lowering *l, const Syntax *at, const char *construct, const char *rewrite)
 {
     vm_syntax_refuse(&l->syntax, at, construct, rewrite);
     return vm_core_nothing(l);

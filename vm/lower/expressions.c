@@ -5,7 +5,8 @@
 static Core *lower_name(Lowering *l, Syntax *name)
 {
     if (name->flags & SYNTAX_DOTTED)
-        return vm_refuse(l, name, "a dotted operator as a value", "write (a, b) -> a .+ b");
+        return vm_refuse_construct(l, name, "a dotted operator as a value",
+                                   "write (a, b) -> a .+ b");
     Variable *variable = vm_find_local(l, name);
     if (variable)
         return vm_read_variable(l, variable);
@@ -103,9 +104,9 @@ static Core *lower_collection(Lowering *l, Syntax *collection)
         return call_on_children(l, typed ? "_typed_vcat" : "vcat", collection, !typed);
     if (generator->count == 3 && generator->children[1]->count > 1 &&
         generator->children[2]->kind == SYNTAX_ABSENT)
-        return vm_refuse(l, generator->children[1]->children[1],
-                         "matrices, which a comprehension with a comma makes",
-                         "write `for i in a for j in b`, which makes a vector");
+        return vm_refuse_construct(l, generator->children[1]->children[1],
+                                   "matrices, which a comprehension with a comma makes",
+                                   "write `for i in a for j in b`, which makes a vector");
     return call_on_children(l, "collect", collection, !typed);
 }
 

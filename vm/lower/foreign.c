@@ -39,9 +39,9 @@ static Core *lower_name(Lowering *l, const ForeignCall *call)
     for (size_t i = 0; i < sizeof provided / sizeof *provided; i++)
         allowed |= vm_same_text(call->name, provided[i]);
     if (!allowed)
-        vm_refuse(l, l->at,
-                  vm_arena_format(&l->scratch, "Julia's internal symbol `%s`", call->name),
-                  "only jl_gc_safepoint and the jl_gc_safe and jl_gc_unsafe pairs exist here");
+        vm_refuse_construct(
+            l, l->at, vm_arena_format(&l->scratch, "Julia's internal symbol `%s`", call->name),
+            "only jl_gc_safepoint and the jl_gc_safe and jl_gc_unsafe pairs exist here");
     return vm_core_symbol(l, call->name);
 }
 
@@ -95,8 +95,8 @@ static void read_function(Lowering *l, ForeignCall *call, Syntax *function)
     bool is_tuple = function->kind == SYNTAX_TUPLE && function->count && function->count <= 2;
     call->name = literal_name(l, is_tuple ? function->children[0] : function);
     if (is_tuple && !call->name)
-        vm_refuse(l, function, "a C function whose name is computed",
-                  "look it up with Libdl.dlsym, and call the pointer");
+        vm_refuse_construct(l, function, "a C function whose name is computed",
+                            "look it up with Libdl.dlsym, and call the pointer");
     if (!call->name || (is_tuple && function->count == 2))
         call->library = is_tuple ? vm_syntax_last(function) : function;
 }

@@ -161,8 +161,9 @@ static void bind_keyword_static(Lowering *l, const Signature *signature, const P
         if (!vm_syntax_mentions(type, parameter->name) || (known && known->function == l->function))
             continue;
         if (name->kind != SYNTAX_NAME)
-            vm_refuse(l, type, "a type parameter that only occurs inside a keyword's type",
-                      "make the argument positional, or use eltype or typeof on it");
+            vm_refuse_construct(l, type,
+                                "a type parameter that only occurs inside a keyword's type",
+                                "make the argument positional, or use eltype or typeof on it");
         Core *bounded = vm_lower_where(l, &declaration, 1, type);
         Core *checked = CALL(l, "typeassert", value, bounded);
         PUSH(l, *steps,
@@ -428,8 +429,8 @@ Core *vm_lower_function(Lowering *l, Syntax *function)
     if (!methods.count && variable->assigned)
         return vm_read_variable(l, variable);
     if (!methods.count && function->children[1]->kind != SYNTAX_ABSENT)
-        return vm_refuse(l, callee, "methods of one local function in different branches",
-                         "assign an anonymous function in each: f = x -> ...");
+        return vm_refuse_construct(l, callee, "methods of one local function in different branches",
+                                   "assign an anonymous function in each: f = x -> ...");
     variable->methods.count = 0;
     return vm_write_variable(l, variable, lower_closure(l, methods.items, methods.count, variable));
 }

@@ -42,5 +42,8 @@ typedef struct VmLowered {
 // CORE_DEFINE, a CORE_BLOCK of them, or a call of `_define_constant`.
 VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source);
 
+// Whether real Julia exports this name from Base or Core.
+bool vm_julia_exports(const char *name);
+
 // Gives a file's text, which the caller frees; or NULL, with the reason in errno.
 char *vm_read_source(const char *path, size_t *length);

@@ -169,7 +169,8 @@ Core *vm_core_sequence(Lowering *l, CoreList steps, Core *last);
 Core *vm_core_define(Lowering *l, CoreDefinition definition);
 Syntax *vm_library_syntax(Lowering *l, const char *name);
 Syntax *vm_integer_syntax(Lowering *l, int64_t value);
-Core *vm_refuse(Lowering *l, const Syntax *at, const char *construct, const char *rewrite);
+Core *vm_refuse_construct(Lowering *l, const Syntax *at, const char *construct,
+                          const char *rewrite);
 
 // names.c
 void vm_declare_global(Lowering *l, const char *name, bool is_variable);
@@ -185,7 +186,6 @@ void vm_refuse_missing_names(Lowering *l);
 // refusals.c and exports.c
 void vm_refuse_name(Lowering *l, const Syntax *at, const char *name);
 void vm_refuse_matrix_call(Lowering *l, const Syntax *call);
-bool vm_julia_exports(const char *name);
 extern const char vm_exported_names[];
 extern const size_t vm_exported_names_size;
 

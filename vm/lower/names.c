@@ -125,8 +125,9 @@ void vm_import(Lowering *l, const Syntax *import)
         const char *path = canonical(l, written), *dot = strrchr(written, '.');
         const char *last = dot ? dot + 1 : written;
         if (module_number(root) == MODULE_COUNT)
-            vm_refuse(l, item, vm_arena_format(&l->scratch, "packages such as `%s`", root),
-                      "`using` takes Base.Threads, Test, Printf, Libdl and CUDA");
+            vm_refuse_construct(l, item,
+                                vm_arena_format(&l->scratch, "packages such as `%s`", root),
+                                "`using` takes Base.Threads, Test, Printf, Libdl and CUDA");
         else if (!is_module(path) && (is_private(path) || !library_knows(l, path)))
             vm_refuse_name(l, item, path);
         add_import(l, last, path, import->kind == SYNTAX_IMPORT);

@@ -181,8 +181,8 @@ static Variable *declare_implicitly(Lowering *l, const Binding *binding)
 static void note_method(Lowering *l, Variable *variable, const Binding *binding)
 {
     if (variable->methods_scope && variable->methods_scope != l->scope)
-        vm_refuse(l, binding->name, "methods of one local function in different scopes",
-                  "define them side by side, or give them different names");
+        vm_refuse_construct(l, binding->name, "methods of one local function in different scopes",
+                            "define them side by side, or give them different names");
     variable->methods_scope = l->scope;
     if (binding->method->children[1]->kind != SYNTAX_ABSENT)
         PUSH(l, variable->methods, binding->method);

@@ -186,7 +186,8 @@ Syntax *vm_expand(Lowering *l, Syntax *syntax)
     if (l->syntax.error.message)
         return syntax;
     if (syntax->kind == SYNTAX_MACRO)
-        vm_refuse(l, syntax, "defining macros", "write a function, and pass it code as a closure");
+        vm_refuse_construct(l, syntax, "defining macros",
+                            "write a function, and pass it code as a closure");
     if (syntax->kind == SYNTAX_USING || syntax->kind == SYNTAX_IMPORT)
         vm_import(l, syntax);
     l->expansion_depth++;

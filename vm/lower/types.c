@@ -259,8 +259,8 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
         Syntax *constructor = layout.constructors.items[i];
         Syntax *callee = vm_syntax_signature_call(constructor->children[0])->children[0];
         if (callee->kind == SYNTAX_NAME && callee->name != name)
-            vm_refuse(l, callee, "functions other than constructors inside a struct",
-                      "define it after the struct");
+            vm_refuse_construct(l, callee, "functions other than constructors inside a struct",
+                                "define it after the struct");
         Core *methods = vm_define_method(l, constructor, name, in_library);
         for (int j = 0; j < (methods->kind == CORE_BLOCK ? methods->count : 1); j++)
             PUSH(l, steps, methods->kind == CORE_BLOCK ? methods->children[j] : methods);

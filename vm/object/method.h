@@ -1,4 +1,5 @@
-// Global names, methods, and the choice of a method for a call. All of it needs the compiler's lock.
+// Global names, methods, and the choice of a method for a call. All of it needs the compiler's
+// lock.
 #pragma once
 
 #include "vm/runtime.h"
@@ -29,13 +30,13 @@ typedef struct VmMatch {
     VmType **statics;
     uint64_t world;
     bool with_keywords;
-    bool too_large_to_inline;
+    bool too_large_to_inline[2]; // Without and with constant arguments.
 } VmMatch;
 
 // binding.c
 VmBinding *vm_program_binding(VmRuntime *vm, const char *name);
 VmBinding *vm_library_binding(VmRuntime *vm, const char *name); // Loads it on first use.
-void vm_declare(VmRuntime *vm, VmBinding *binding, VmType *type);
+void vm_declare_variable(VmRuntime *vm, VmBinding *binding, VmType *type);
 void vm_define_constant(VmRuntime *vm, VmBinding *binding, void *value);
 void vm_keep_alive(VmRuntime *vm, void *object);
 void vm_invalidate(VmDependents *dependents);
@@ -44,7 +45,6 @@ void vm_invalidate(VmDependents *dependents);
 void vm_open_library(VmRuntime *vm);
 void vm_load_binding(VmRuntime *vm, VmBinding *binding);
 void vm_load_methods(VmRuntime *vm, VmFamily *family);
-bool vm_library_has(VmRuntime *vm, const char *name);
 const struct VmNative *vm_find_native(const VmRuntime *vm, const char *name);
 
 // define.c

@@ -10,7 +10,7 @@
 //   vector_resize(v, n)  vector_reserve(v, n)  vector_drop_first(v, n)  vector_grow_first(v, n)
 //   vector_copy(to, at, from, at, n)    Checked, may overlap, and both have one element type.
 //   symbol(string)  type_text(_boxed(T))  identity_hash(_boxed(x))  write(stream, pointer, n)
-//   flush(stream)  argument_count()  argument(i)  program_file()
+//   flush(stream)
 #pragma once
 
 #include "vm/object/object.h"
@@ -24,6 +24,8 @@ typedef struct VmNative {
     VmNativeFunction *function;
 } VmNative;
 
+extern const VmNative vm_vector_natives[], vm_runtime_natives[], vm_task_natives[],
+    vm_collector_natives[];
 // The tables of vm/base/, ending with NULL.
 extern const VmNative *const vm_base_natives[];
 

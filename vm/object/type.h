@@ -23,6 +23,11 @@ typedef union VmSlot {
     void *p;
 } VmSlot;
 
+typedef union VmFloatBits {
+    float f;
+    uint32_t u;
+} VmFloatBits;
+
 typedef enum VmScalar {
     VM_INT8,
     VM_UINT8,
@@ -52,6 +57,18 @@ static inline uint32_t vm_scalar_size(VmScalar scalar)
     return scalar >= VM_INT64 ? 8 : scalar >= VM_INT32 ? 4 : scalar >= VM_INT16 ? 2 : 1;
 }
 
+// From the low bits of `bits`, as C holds it, to the form that it has in a slot.
+static inline VmSlot vm_widen(VmScalar scalar, VmSlot bits)
+{
+    if (scalar >= VM_INT64)
+        return bits;
+    if (scalar == VM_FLOAT32)
+        return (VmSlot){.f = ((VmFloatBits){.u = (uint32_t)bits.u}).f};
+    unsigned unused = 64 - (8U << scalar / 2);
+    return scalar % 2 ? (VmSlot){.u = bits.u << unused >> unused}
+                      : (VmSlot){.i = (int64_t)(bits.u << unused) >> unused};
+}
+
 VmSlot vm_load_scalar(VmScalar scalar, const void *address);
 void vm_store_scalar(VmScalar scalar, void *address, VmSlot value);
 
@@ -73,7 +90,7 @@ typedef struct VmFamily {
     const char **field_names;
     const bool *field_is_const;
     bool is_abstract, is_mutable, is_scalar, is_function, is_closure, in_library;
-    bool is_boxed;        // Immutable, but held by reference: it is recursive, or has no fixed size.
+    bool is_boxed; // Immutable, but held by reference: it is recursive, or has no fixed size.
     bool methods_pending; // The library's methods on it are not loaded yet.
     VmScalar scalar;
     VmMethodTable calls, constructors;
@@ -118,6 +135,7 @@ struct VmType {
         };
         struct {
             VmType *variable, *body;
+            VmType *canonical; // The equal type that stands for it as a parameter.
         };
         struct {
             const char *name;
@@ -129,13 +147,13 @@ struct VmType {
     // Set by vm_lay_out, which has run for the type of every object.
     bool is_laid_out;
     bool is_inline; // Held in registers and inside other objects, with no box of its own.
-    uint32_t size, alignment;
+    uint32_t size, alignment, size_class;
     int field_count, leaf_count;
     VmField *fields;
     VmLeaf *leaves;
-    void *instance;         // The only value, if there is just one.
-    GcLayout *buffer;       // For a vector, the layout of its storage.
-    struct VmMatch *match;  // For a tuple, the method that a call with these types last found.
+    void *instance;        // The only value, if there is just one.
+    VmType *buffer;        // For a vector, the type of its storage.
+    struct VmMatch *match; // For a tuple, the method that a call with these types last found.
     VM_LIST(struct VmCode *) codes; // For a tuple, the code specialised for it.
 };
 
@@ -149,6 +167,12 @@ static inline bool vm_is_bottom(const VmType *type)
     return type->kind == VM_TYPE_UNION && type->count == 0;
 }
 
+// What a parameter is to a script: a type, or the 3 of Val{3}.
+static inline void *vm_parameter_object(VmType *parameter)
+{
+    return parameter->kind == VM_TYPE_VALUE ? parameter->value : parameter;
+}
+
 // type.c: making types.
 VmFamily *vm_new_family(VmRuntime *vm, const char *name, VmType **variables, int count,
                         VmType *supertype, VmFamily traits);
@@ -159,7 +183,10 @@ VmType *vm_where_type(VmRuntime *vm, VmType *variable, VmType *body);
 VmType *vm_variable_type(VmRuntime *vm, const char *name, VmType *lower, VmType *upper);
 VmType *vm_vararg_type(VmRuntime *vm, VmType *element, VmType *count);
 VmType *vm_value_type(VmRuntime *vm, const void *object);
+bool vm_can_be_parameter(const VmRuntime *vm, const void *object);
 VmType *vm_integer_parameter(VmRuntime *vm, int64_t value);
+// The parameter for a length up to that of the longest tuple type so far. It needs no lock.
+VmType *vm_known_length(const VmRuntime *vm, int length);
 VmType *vm_singleton_type(VmRuntime *vm, VmType *type); // Type{type}
 VmType *vm_vector_type(VmRuntime *vm, VmType *element);
 VmType *vm_substitute(VmRuntime *vm, VmType *type, VmType **variables, VmType **values, int count);

@@ -1,0 +1,120 @@
+# How values cross into C and back.
+#
+# `cconvert` may allocate, and its result stays alive for the call. `unsafe_convert` then takes the
+# bits or the address out of that.
+
+@inline function cconvert(::Type{T}, x) where {T}
+    x isa T && return x
+    T <: Ptr && return x isa Vector ? _pinned(T, x) : x isa SubString ? String(x) : x
+    T <: Ref && return x isa Vector{eltype(T)} ? _pinned(T, x) : x isa Ptr{Nothing} ? x : RefValue{eltype(T)}(x)
+    T === Cstring && x isa AbstractString && return String(x)
+    return T === Cstring && x isa Union{Symbol,Vector,Ref} ? x : convert(T, x)
+end
+
+# A racing task may give the vector new storage during the call, so the old is held as well.
+struct _Pinned{T}
+    address::Ptr{T}
+    vector::Any
+    storage::Any
+end
+
+@inline function _pinned(::Type{P}, v::Vector{T}) where {P,T}
+    if eltype(P) <: Union{Ptr,Cstring} && T <: Union{AbstractString,Vector}
+        items = Any[cconvert(eltype(P), item) for item in v]
+        addresses = push!(Ptr{Nothing}[Ptr{Nothing}(unsafe_convert(eltype(P), item)) for item in items], C_NULL)
+        return _Pinned{Ptr{Nothing}}(pointer(addresses), addresses, items)
+    end
+    storage = _buffer(v)
+    return _new(_Pinned{T}, _load(Ptr{T}, _address(storage) + 8), v, storage)
+end
+
+@inline function unsafe_convert(::Type{T}, x) where {T}
+    x isa T && (x isa Ptr || !(T <: Ref)) && return x
+    T <: Ref && return _cast(Ptr{eltype(T)}, _address_for_c(T, x))
+    T === Cstring || throw(MethodError(unsafe_convert, (T, x)))
+    x isa String && _native(:contains_nul, Bool, x) && _throw_embedded_nul(x)
+    return Cstring(_address_for_c(Ptr{Nothing}, x))
+end
+@noinline _throw_embedded_nul(s) = throw(ArgumentError("embedded NULs are not allowed in C strings: " * _native(:string_at, String, _data(s), -1) * "\\0..."))
+
+@inline function _address_for_c(::Type{P}, x) where {P}
+    T = eltype(P)
+    x isa Ptr && return x
+    x isa Union{_Pinned,Cstring} && return x.address
+    x isa CFunction && return x.ptr
+    x isa Union{String,Symbol} && T <: Union{UInt8,Int8,Nothing} && return _data(x)
+    x isa Union{Vector,CodeUnits} && return pointer(x)
+    x isa RefArray && return pointer(x.x, x.i)
+    x isa RefValue && (T === Nothing || T === eltype(x) || eltype(x) <: NTuple{N,T} where {N}) && return _address_in(x)
+    P <: Ptr || return unsafe_convert(Ptr{T}, x)
+    return throw(MethodError(unsafe_convert, (P, x)))
+end
+
+# C sees a plain value in place, and for a mutable one the object itself.
+@inline function _address_in(r::RefValue{T}) where {T}
+    return T === Any || (_is_concrete(T) && !_is_mutable(T) && !(T <: Union{String,Symbol})) ? _address(r) : _address(r[])
+end
+
+_function_pointer(p) = _cast(Ptr{Nothing}, p::Ptr)::Ptr{Nothing}
+
+# A result of a call, or an argument of a callback.
+@inline function _from_c(::Type{T}, raw) where {T}
+    raw isa T && T !== Any && !(T <: Ref && !(T <: Ptr)) && return raw
+    T <: Ref || return _object_from_c(raw)::T
+    Target = eltype(T)
+    (_is_plain(Target) || Target === Any) && return unsafe_load(_cast(Ptr{Target}, raw))
+    object = _object_from_c(raw)
+    return object isa Target ? object : (object::RefValue{Target})[]
+end
+_object_from_c(p) = p == C_NULL ? throw(UndefRefError()) : _object(p)
+
+# Callbacks.
+
+struct _Callback{F,R,A}
+    f::F
+end
+@inline function (callback::_Callback{F,R,A})(raw...) where {F,R,A}
+    result = callback.f(_all_from_c(_type_parameters(A), raw...)...)
+    R === Nothing && return nothing
+    R <: Ref && !(R <: Ptr) && return _address(result::eltype(R))
+    result isa R || throw(TypeError(:cfunction, "", R, result))
+    return _is_plain(R) ? result : _address(result)
+end
+_all_from_c(types) = ()
+@inline _all_from_c(types, raw, others...) = (_from_c(types[1], raw), _all_from_c(tail(types), others...)...)
+
+function _open_callback(f, ::Type{R}, ::Type{A}) where {R,A}
+    callback = _new(_Callback{_callee_type(f),R,A}, f)
+    return _native(:new_callback, Tuple{Ptr{Nothing},Ptr{Nothing}}, _boxed(callback), _boxed(R), _boxed(A))
+end
+
+struct _LastingCallback{F,R,A}
+    f::F
+end
+(lasting::_LastingCallback{F,R,A})() where {F,R,A} = _open_callback(lasting.f, R, A)[1]
+
+@inline function _callback(f, ::Type{R}, ::Type{A}) where {R,A}
+    lasting = _new(_LastingCallback{_callee_type(f),R,A}, f)
+    return _type_size(typeof(lasting)) === 0 ? _once(lasting) : lasting()
+end
+
+mutable struct CFunction
+    ptr::Ptr{Nothing}
+    f::Any
+    record::Ptr{Nothing}
+end
+function _closure_callback(f, ::Type{R}, ::Type{A}) where {R,A}
+    address, record = _open_callback(f, R, A)
+    return finalizer(_release_callback, CFunction(address, f, record))
+end
+_release_callback(callback::CFunction) = _native(:release_callback, Nothing, callback.record)
+
+struct _CFinalizer
+    address::Ptr{Nothing}
+end
+(finalize::_CFinalizer)(x) = ccall(finalize.address, Nothing, (Any,), x)
+
+function _cglobal(name, library, ::Type{T}) where {T}
+    name === nothing && return Ptr{T}(library)
+    return Ptr{T}(_native(:find_symbol, Ptr{Nothing}, library === nothing ? C_NULL : Libdl.dlopen(library), name, true))
+end

@@ -1,0 +1,98 @@
+// Classifies a C signature once, and moves plain values between slots and C's memory.
+#include "ffi/internal.h"
+
+static bool is_reference(const VmRuntime *vm, VmType *declared)
+{
+    return declared->kind == VM_TYPE_DATA && declared->family == vm->types.reference->body->family;
+}
+
+bool foreign_is_object(VmRuntime *vm, VmType *declared)
+{
+    return !vm_is_bottom(declared) && !is_reference(vm, declared) &&
+           !vm_lay_out(vm, declared)->is_inline;
+}
+
+VmType *foreign_c_type(VmRuntime *vm, VmType *declared)
+{
+    if (vm_is_bottom(declared))
+        return vm->types.nothing;
+    if (declared == vm->types.pointer || declared == vm->types.reference)
+        return NULL;
+    if (is_reference(vm, declared) || foreign_is_object(vm, declared))
+        return vm->types.raw_pointer;
+    return vm_is_plain(vm, declared) ? declared : NULL;
+}
+
+static ffi_type *describe_type(VmRuntime *vm, const VmType *type)
+{
+    ffi_type *const scalars[] = {
+        &ffi_type_sint8,  &ffi_type_uint8, &ffi_type_sint16, &ffi_type_uint16, &ffi_type_sint32,
+        &ffi_type_uint32, &ffi_type_float, &ffi_type_sint64, &ffi_type_uint64, &ffi_type_double};
+    if (type->leaf_count <= 1)
+        return type->leaf_count ? scalars[type->leaves[0].scalar] : &ffi_type_void;
+    ffi_type *described = VM_NEW(&vm->arena, ffi_type, 1);
+    described->type = FFI_TYPE_STRUCT;
+    described->elements = VM_NEW(&vm->arena, ffi_type *, type->field_count + 1);
+    for (int i = 0, count = 0; i < type->field_count; i++)
+        if (type->fields[i].type->size)
+            described->elements[count++] = describe_type(vm, type->fields[i].type);
+    return described;
+}
+
+// C widens a variadic float or small integer. In a slot, that has already happened.
+static VmType *promoted(const VmRuntime *vm, VmType *type)
+{
+    if (type->leaf_count != 1)
+        return type;
+    return type->leaves[0].scalar == VM_FLOAT32 ? vm->types.float64
+           : type->size < 4                     ? vm->types.int32
+                                                : type;
+}
+
+const char *foreign_describe(VmRuntime *vm, ForeignSignature *signature, VmType *result,
+                             const VmType *arguments, int fixed)
+{
+    *signature =
+        (ForeignSignature){.result = foreign_c_type(vm, result), .count = arguments->count};
+    if (!signature->result)
+        return "the result type does not correspond to a C type";
+    signature->arguments = VM_NEW(&vm->arena, VmType *, arguments->count);
+    int floats = 0, structs = signature->result->leaf_count > 1;
+    for (int i = 0; i < arguments->count; i++) {
+        VmType *declared = arguments->parameters[i];
+        VmType *type = declared->kind >= VM_TYPE_VARIABLE ? NULL : foreign_c_type(vm, declared);
+        if (!type || type->size == 0)
+            return vm_arena_format(
+                &vm->arena, "the type of argument %d does not correspond to a C type", i + 1);
+        signature->arguments[i] = fixed >= 0 && i >= fixed ? promoted(vm, type) : type;
+        structs += type->leaf_count > 1;
+        floats += vm_scalar_is_float(type->leaves[0].scalar);
+    }
+    signature->is_direct = FOREIGN_HAS_DIRECT_PATH && !vm->options.unoptimized && !structs &&
+                           floats <= FOREIGN_FLOAT_REGISTERS &&
+                           arguments->count - floats <= FOREIGN_INTEGER_REGISTERS;
+    ffi_type **types = VM_NEW(&vm->arena, ffi_type *, arguments->count),
+             *returned = describe_type(vm, signature->result);
+    for (int i = 0; i < arguments->count; i++)
+        types[i] = describe_type(vm, signature->arguments[i]);
+    ffi_status status = fixed < 0 ? ffi_prep_cif(&signature->description, FFI_DEFAULT_ABI,
+                                                 arguments->count, returned, types)
+                                  : ffi_prep_cif_var(&signature->description, FFI_DEFAULT_ABI,
+                                                     fixed, arguments->count, returned, types);
+    return status == FFI_OK ? NULL : "libffi cannot make this call";
+}
+
+const VmSlot *foreign_pack(const VmType *type, const VmSlot *slots, void *bytes)
+{
+    for (int i = 0; i < type->leaf_count; i++)
+        vm_store_scalar(type->leaves[i].scalar, (char *)bytes + type->leaves[i].offset, *slots++);
+    return slots;
+}
+
+VmSlot *foreign_unpack(const VmType *type, const void *bytes, VmSlot *slots)
+{
+    for (int i = 0; i < type->leaf_count; i++)
+        *slots++ =
+            vm_load_scalar(type->leaves[i].scalar, (const char *)bytes + type->leaves[i].offset);
+    return slots;
+}

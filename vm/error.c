@@ -1,0 +1,205 @@
+// Raises errors, and describes them. Nothing jumps: a failure is set here and returned as false.
+#include "vm/interp/code.h"
+#include "vm/object/method.h"
+#include "vm/task/task.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_MESSAGE = 1024 };
+
+bool vm_halt(VmThread *thread, VmStatus reason)
+{
+    VmRuntime *vm = thread->vm;
+    VmStatus earlier = VM_OK;
+    if (atomic_compare_exchange_strong(&vm->halt, &earlier, reason)) {
+        if (vm->options.halted)
+            vm->options.halted(vm->options.data, thread, reason);
+        gc_enter_safe(&thread->gc);
+        vm_stop_threads(thread);
+        gc_leave_safe(&thread->gc);
+    }
+    thread->failure = earlier == VM_OK ? reason : earlier;
+    return false;
+}
+
+bool vm_may_work(VmThread *thread, const char *work)
+{
+    if (!thread->gc.region || gc_assert_unsafe(&thread->gc, work))
+        return true;
+    gc_end_region(&thread->gc);
+    return vm_halt(thread, VM_ASSERTION);
+}
+
+static bool may_throw(VmThread *thread, const char *type, const char *detail)
+{
+    if (!thread->gc.region)
+        return true;
+    char work[2 * LONGEST_MESSAGE];
+    snprintf(work, sizeof work, detail ? "a throw of %s (%s)" : "a throw of %s", type, detail);
+    return vm_may_work(thread, work);
+}
+
+bool vm_rethrow(VmThread *thread, void *error)
+{
+    if (!may_throw(thread, vm_type_of(error)->family->name, NULL))
+        return false;
+    if (error != thread->caught)
+        thread->trace_length = 0;
+    thread->error = error;
+    thread->failure = VM_ERROR;
+    return false;
+}
+
+bool vm_throw(VmThread *thread, void *error)
+{
+    thread->trace_length = 0;
+    return vm_rethrow(thread, error);
+}
+
+// An error with no fields needs neither memory nor stack, which may be just what has run out.
+bool vm_raise(VmThread *thread, const char *type, void *const *arguments, int count)
+{
+    if (!may_throw(thread, type, NULL))
+        return false;
+    void *error;
+    if (count) {
+        error = vm_call_library(thread, type, arguments, count);
+    } else {
+        vm_lock_compiler(thread);
+        error =
+            vm_lay_out(thread->vm, vm_library_binding(thread->vm, vm_name(thread->vm, type))->value)
+                ->instance;
+        vm_unlock_compiler(thread);
+    }
+    return error && vm_throw(thread, error);
+}
+
+bool vm_raise_message(VmThread *thread, const char *type, const char *format, ...)
+{
+    char message[LONGEST_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    void *text =
+        may_throw(thread, type, message) ? vm_new_string(thread, message, strlen(message)) : NULL;
+    return text && vm_raise(thread, type, &text, 1);
+}
+
+bool vm_raise_undefined(VmThread *thread, const char *name)
+{
+    char detail[LONGEST_MESSAGE / 2];
+    snprintf(detail, sizeof detail, "`%s` not defined", name);
+    return may_throw(thread, "UndefVarError", detail) &&
+           vm_raise(thread, "UndefVarError", &(void *){vm_symbol_of(name)}, 1);
+}
+
+bool vm_raise_bounds(VmThread *thread, void *object, int64_t index)
+{
+    void *arguments[] = {
+        object, may_throw(thread, "BoundsError", NULL) ? vm_box_integer(thread, index) : NULL};
+    return arguments[1] && vm_raise(thread, "BoundsError", arguments, 2);
+}
+
+bool vm_allocation_failed(VmThread *thread)
+{
+    if (!thread->gc.region)
+        return vm_raise(thread, "OutOfMemoryError", NULL, 0);
+    gc_end_region(&thread->gc);
+    return vm_halt(thread, VM_ASSERTION);
+}
+
+bool vm_refuse(VmThread *thread, const char *format, ...)
+{
+    char message[LONGEST_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    const GcPlace *places[64];
+    int count = vm_locate(&thread->gc, places, 64), at = 0;
+    while (at < count && places[at]->in_library)
+        at++;
+    VmRuntime *vm = thread->vm;
+    vm_lock_compiler(thread);
+    if (vm->halt == VM_OK)
+        vm->refusal = at < count ? vm_arena_format(&vm->arena, "%s:%d:%d: %s", places[at]->file,
+                                                   places[at]->line, places[at]->column, message)
+                                 : vm_arena_format(&vm->arena, "%s", message);
+    vm_unlock_compiler(thread);
+    return vm_halt(thread, VM_REFUSED);
+}
+
+static void print_repeats(FILE *out, int repeats)
+{
+    if (repeats)
+        fprintf(out, " (repeats %d more time%s)", repeats, repeats == 1 ? "" : "s");
+}
+
+// The library's own frames are left out: a person can do nothing about them.
+char *vm_describe_trace(const VmThread *thread)
+{
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    const GcPlace *last = NULL;
+    int shown = 0, repeats = 0;
+    for (int i = 0; i < thread->trace_length && i < VM_TRACE_CAPACITY; i++)
+        for (const VmPlace *at = thread->trace[i]; at; at = at->caller) {
+            const GcPlace *place = &at->place;
+            bool is_repeat = last && place->function == last->function &&
+                             place->line == last->line && place->call == last->call;
+            repeats += is_repeat;
+            if (place->in_library || is_repeat)
+                continue;
+            print_repeats(out, repeats);
+            fprintf(out, "%s\n [%d] %s at %s:%d", shown ? "" : "\nStacktrace:", shown + 1,
+                    place->function ? place->function : "top-level scope", place->file,
+                    place->line);
+            if (place->call)
+                fprintf(out, ", in the C call %s", place->call);
+            shown++;
+            repeats = 0;
+            last = place;
+        }
+    print_repeats(out, repeats);
+    if (thread->trace_length > VM_TRACE_CAPACITY)
+        fprintf(out, "\n ... and %d more frames", thread->trace_length - VM_TRACE_CAPACITY);
+    fclose(out);
+    return text;
+}
+
+char *vm_describe_error(VmThread *thread)
+{
+    char *trace = vm_describe_trace(thread), *whole = NULL;
+    void *error = thread->error;
+    const char *type = vm_type_of(error)->family->name;
+    thread->failure = VM_OK;
+    thread->error = NULL;
+    const VmString *message = vm_call_library(thread, "_error_text", &error, 1);
+    if (asprintf(&whole, "%s%s%s", message ? message->bytes : type,
+                 message ? "" : " (which could not be shown)", trace ? trace : "") < 0)
+        whole = NULL;
+    if (thread->failure == VM_ERROR)
+        thread->failure = VM_OK;
+    thread->error = NULL;
+    free(trace);
+    return whole;
+}
+
+void vm_report_lost_error(VmThread *thread, const char *heading)
+{
+    char *description = vm_describe_error(thread), *text;
+    int length = asprintf(&text, "%s: %s\n", heading, description ? description : "out of memory");
+    free(description);
+    if (length < 0)
+        return;
+    gc_enter_safe(&thread->gc);
+    thread->vm->options.write(thread->vm->options.data, 2, text, (size_t)length);
+    gc_leave_safe(&thread->gc);
+    free(text);
+}

@@ -1,0 +1,152 @@
+// Calls whose method is found at run time, from scripts and from C.
+//
+// Each such call has a hash table from the types of its boxed arguments to adapters. Readers take
+// no lock: an entry is stored whole, a table always has an empty entry, and none is ever freed.
+#include "vm/interp/code.h"
+#include "vm/object/method.h"
+#include "vm/object/object.h"
+#include "vm/specialize/specialize.h"
+
+#include <string.h>
+
+static VmAdapterCache *new_cache(VmRuntime *vm, uint32_t capacity)
+{
+    VmAdapterCache *cache =
+        vm_arena_allocate(&vm->arena, sizeof *cache + capacity * sizeof(VmCode *));
+    cache->mask = capacity - 1;
+    return cache;
+}
+
+VmDynamicCall *vm_new_dynamic_call(VmRuntime *vm, VmType *declared)
+{
+    VmDynamicCall *call = VM_NEW(&vm->arena, VmDynamicCall, 1);
+    call->declared = declared;
+    call->cache = new_cache(vm, 2);
+    call->key_slots = VM_NEW(&vm->arena, uint16_t, declared->count);
+    for (int i = 0, slot = 0; i < declared->count; i++) {
+        if (declared->parameters[i] == vm->types.any)
+            call->key_slots[call->key_count++] = (uint16_t)slot;
+        slot += vm_slot_count(vm, declared->parameters[i]);
+    }
+    return call;
+}
+
+// The smallest table holds its one adapter first, so that a lookup in it need not hash.
+static void insert(const VmDynamicCall *call, VmAdapterCache *cache, VmCode *adapter)
+{
+    uint32_t hash = 0;
+    for (int i = 0; cache->mask > 1 && i < call->key_count; i++)
+        hash = vm_hash_key(hash, adapter->keys[i]);
+    for (;; hash++) {
+        const VmCode *old = cache->adapters[hash & cache->mask];
+        if (old && memcmp(old->keys, adapter->keys, sizeof(uintptr_t) * call->key_count) != 0)
+            continue;
+        cache->count += !old;
+        cache->adapters[hash & cache->mask] = adapter;
+        return;
+    }
+}
+
+static void remember(VmRuntime *vm, VmDynamicCall *call, VmCode *adapter)
+{
+    VmAdapterCache *cache = call->cache;
+    if (2 * cache->count > cache->mask) {
+        const VmAdapterCache *old = cache;
+        uint32_t live = 0;
+        for (uint32_t i = 0; i <= old->mask; i++)
+            live += old->adapters[i] && !old->adapters[i]->is_stale;
+        cache = new_cache(vm, (old->mask + 1) * (live ? 4 : 1));
+        for (uint32_t i = 0; i <= old->mask; i++)
+            if (old->adapters[i] && !old->adapters[i]->is_stale)
+                insert(call, cache, old->adapters[i]);
+    }
+    insert(call, cache, adapter);
+    call->cache = cache;
+}
+
+const VmCode *vm_find_adapter(VmThread *thread, VmDynamicCall *call, const VmSlot *arguments)
+{
+    VmRuntime *vm = thread->vm;
+    if (!vm_begin_compiling(thread))
+        return NULL;
+    int count = call->declared->count;
+    VmType **exact = VM_NEW(&vm->arena, VmType *, count);
+    uintptr_t *keys = VM_NEW(&vm->arena, uintptr_t, call->key_count);
+    for (int i = 0, key = 0; i < count; i++) {
+        exact[i] = call->declared->parameters[i];
+        if (exact[i] == vm->types.any) {
+            const void *object = arguments[call->key_slots[key]].p;
+            bool is_lifted =
+                vm_type_of(object)->is_kind && ((VmType *)object)->kind == VM_TYPE_VALUE;
+            exact[i] = is_lifted ? (VmType *)object : vm_exact_type_of(vm, object);
+            keys[key++] = vm_key_of(object);
+        }
+    }
+    VmCode *adapter =
+        vm_adapter(vm, call->declared, vm_tuple_type(vm, exact, count), vm->types.any);
+    if (!adapter->keys)
+        adapter->keys = keys;
+    if (adapter->start)
+        remember(vm, call, adapter);
+    return vm_end_compiling(thread) ? adapter : NULL;
+}
+
+static VmDynamicCall *call_from_c(VmThread *thread, int count)
+{
+    VmRuntime *vm = thread->vm;
+    bool is_kept = (size_t)count < sizeof vm->calls_from_c / sizeof *vm->calls_from_c;
+    VmDynamicCall *call = is_kept ? vm->calls_from_c[count] : NULL;
+    if (call)
+        return call;
+    vm_lock_compiler(thread);
+    VmType **boxed = VM_NEW(&vm->arena, VmType *, count);
+    for (int i = 0; i < count; i++)
+        boxed[i] = vm->types.any;
+    call = vm_new_dynamic_call(vm, vm_tuple_type(vm, boxed, count));
+    if (is_kept)
+        vm->calls_from_c[count] = call;
+    vm_unlock_compiler(thread);
+    return call;
+}
+
+void *vm_call(VmThread *thread, void *const *values, int count)
+{
+    if (count > VM_MOST_ARGUMENTS) {
+        vm_raise_message(thread, "ArgumentError", "a call takes at most %d arguments",
+                         VM_MOST_ARGUMENTS - 1);
+        return NULL;
+    }
+    VmRoots roots;
+    vm_push_roots(thread, &roots, values, count);
+    VmDynamicCall *call = call_from_c(thread, count);
+    const VmCode *adapter = vm_cached_adapter(call, (const VmSlot *)values);
+    if (!adapter)
+        adapter = vm_find_adapter(thread, call, (const VmSlot *)values);
+    vm_pop_roots(thread);
+    if (!adapter)
+        return NULL;
+    VmSlot *frame = memcpy(vm_next_frame(thread), values, sizeof(void *) * count);
+    return vm_run(thread, adapter, frame) ? frame[0].p : NULL;
+}
+
+void *vm_library_value(VmThread *thread, const char *name)
+{
+    vm_lock_compiler(thread);
+    void *value = vm_library_binding(thread->vm, vm_name(thread->vm, name))->value;
+    vm_unlock_compiler(thread);
+    if (!value)
+        vm_refuse(thread, "the library has no %s", name);
+    return value;
+}
+
+void *vm_call_library(VmThread *thread, const char *name, void *const *arguments, int count)
+{
+    void *values[count + 1];
+    for (int i = 0; i < count; i++)
+        values[i + 1] = arguments[i];
+    VmRoots roots;
+    vm_push_roots(thread, &roots, values + 1, count);
+    values[0] = vm_library_value(thread, name);
+    vm_pop_roots(thread);
+    return values[0] ? vm_call(thread, values, count + 1) : NULL;
+}

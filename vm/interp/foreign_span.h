@@ -1,0 +1,28 @@
+// What surrounds the machine call of every foreign call, whichever way that is made.
+//
+// Everything that can fail or allocate has been done before, and the result is converted after.
+// So a tagged call is GC-safe for the machine call alone.
+#pragma once
+
+#include "vm/runtime.h"
+
+// In a manual safe region, every call really runs safe.
+static inline bool vm_enter_c(VmThread *thread, bool tagged)
+{
+    bool safe =
+        tagged ||
+        __builtin_expect(atomic_load_explicit(&thread->gc.region, memory_order_relaxed) != NULL, 0);
+    if (safe)
+        gc_enter_safe(&thread->gc);
+    return safe;
+}
+
+// Returns false if a callback failed meanwhile. Its error could not cross the frames of C, and
+// goes on from here.
+static inline bool vm_leave_c(VmThread *thread, bool safe)
+{
+    thread->saved_errno = *thread->c_errno;
+    if (safe)
+        gc_leave_safe(&thread->gc);
+    return __builtin_expect(thread->failure == VM_OK, 1);
+}

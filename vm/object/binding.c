@@ -1,0 +1,75 @@
+// Global names, and the dropping of code that relied on what a name used to mean.
+#include "vm/interp/code.h"
+#include "vm/object/method.h"
+
+static bool is_binding(const void *item, const void *key)
+{
+    const VmBinding *binding = item, *wanted = key;
+    return binding->name == wanted->name && binding->in_library == wanted->in_library;
+}
+
+static VmBinding *find(VmRuntime *vm, const char *name, bool in_library)
+{
+    VmBinding wanted = {.name = name, .in_library = in_library};
+    void **place = vm_table_place(&vm->arena, &vm->bindings,
+                                  vm_hash_mix(in_library, (uintptr_t)name), is_binding, &wanted);
+    if (*place)
+        return *place;
+    VmBinding *binding = *place = vm_arena_copy(&vm->arena, &wanted, sizeof wanted);
+    if (in_library && vm->front_end.arena) // Not while C defines the core types.
+        vm_load_binding(vm, binding);
+    return binding;
+}
+
+VmBinding *vm_program_binding(VmRuntime *vm, const char *name)
+{
+    return find(vm, name, false);
+}
+
+VmBinding *vm_library_binding(VmRuntime *vm, const char *name)
+{
+    return find(vm, name, true);
+}
+
+void vm_declare_variable(VmRuntime *vm, VmBinding *binding, VmType *type)
+{
+    if (binding->kind == VM_UNDECLARED)
+        VM_PUSH(&vm->arena, vm->roots, &binding->value);
+    binding->kind = VM_VARIABLE;
+    binding->type = type;
+    vm_invalidate(&binding->dependents);
+}
+
+void vm_keep_alive(VmRuntime *vm, void *object)
+{
+    VM_PUSH(&vm->arena, vm->roots, vm_arena_copy(&vm->arena, &object, sizeof object));
+}
+
+// An earlier value stays alive too, since running code may have it built in.
+void vm_define_constant(VmRuntime *vm, VmBinding *binding, void *value)
+{
+    binding->kind = VM_CONSTANT;
+    __atomic_store_n(&binding->value, value, __ATOMIC_RELEASE);
+    if (!binding->in_library)
+        vm_keep_alive(vm, value);
+    vm_invalidate(&binding->dependents);
+}
+
+// Callers are reached through a list, since a chain of them can be longer than the C stack.
+void vm_invalidate(VmDependents *dependents)
+{
+    VmCode *pending = NULL;
+    for (;;) {
+        for (; dependents->count; dependents->count--) {
+            VmCode *code = dependents->items[dependents->count - 1];
+            if (!atomic_exchange(&code->is_stale, true)) {
+                code->next_stale = pending;
+                pending = code;
+            }
+        }
+        if (!pending)
+            return;
+        dependents = &pending->callers;
+        pending = pending->next_stale;
+    }
+}

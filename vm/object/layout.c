@@ -1,0 +1,139 @@
+// Lays types out as C would, so that a plain struct can be handed to C as it is.
+//
+// A field is stored in place if its type is exact and immutable. Anything else, every union
+// included, is one reference, which a racing task can only ever read whole.
+#include "vm/object/object.h"
+#include "vm/runtime.h"
+
+#include <string.h>
+
+VmSlot vm_load_scalar(VmScalar scalar, const void *address)
+{
+    VmSlot bits = {0};
+    memcpy(&bits, address, vm_scalar_size(scalar));
+    return vm_widen(scalar, bits);
+}
+
+void vm_store_scalar(VmScalar scalar, void *address, VmSlot value)
+{
+    if (scalar == VM_FLOAT32)
+        memcpy(address, &(float){(float)value.f}, sizeof(float));
+    else
+        memcpy(address, &value, vm_scalar_size(scalar));
+}
+
+static bool can_be_inline(const VmType *type)
+{
+    return type->is_exact && !type->family->is_mutable && !type->family->is_boxed;
+}
+
+uint32_t vm_stored_size(const VmType *type)
+{
+    return type->is_inline ? type->size : sizeof(void *);
+}
+
+static void find_fields(VmRuntime *vm, VmType *type)
+{
+    VmFamily *family = type->family;
+    VmType *tuple = family == vm->tuple_family ? type : NULL;
+    VmString **names = NULL;
+    if (family == vm_without_where(vm->types.named_tuple)->family) {
+        tuple = type->parameters[1];
+        names = type->parameters[0]->value;
+    }
+    type->field_count = tuple ? tuple->count : family->field_count;
+    type->fields = VM_NEW(&vm->arena, VmField, type->field_count);
+    for (int i = 0; i < type->field_count; i++) {
+        VmField *field = &type->fields[i];
+        field->name = names ? names[i]->bytes : family->field_names ? family->field_names[i] : NULL;
+        field->type = tuple
+                          ? tuple->parameters[i]
+                          : vm_substitute(vm, family->field_types[i], family->template->parameters,
+                                          type->parameters, type->count);
+    }
+}
+
+static void place_fields(VmRuntime *vm, VmType *type)
+{
+    VM_LIST(VmLeaf) leaves = {0};
+    VM_LIST(uint32_t) references = {0};
+    type->alignment = 1;
+    for (int i = 0; i < type->field_count; i++) {
+        VmField *field = &type->fields[i];
+        bool in_place = can_be_inline(field->type) && vm_lay_out(vm, field->type);
+        uint32_t alignment = in_place ? field->type->alignment : sizeof(void *);
+        field->offset = (type->size + alignment - 1) / alignment * alignment;
+        type->size = field->offset + vm_stored_size(field->type);
+        if (alignment > type->alignment)
+            type->alignment = alignment;
+        for (int j = 0; j < (in_place ? field->type->leaf_count : 1); j++) {
+            VmLeaf leaf = in_place ? field->type->leaves[j] : (VmLeaf){VM_REFERENCE, 0};
+            leaf.offset += field->offset;
+            VM_PUSH(&vm->arena, leaves, leaf);
+            if (leaf.scalar == VM_REFERENCE)
+                VM_PUSH(&vm->arena, references, leaf.offset);
+        }
+    }
+    type->size = (type->size + type->alignment - 1) / type->alignment * type->alignment;
+    type->leaves = leaves.items;
+    type->leaf_count = leaves.count;
+    type->layout.references = references.items;
+    type->layout.reference_count = (uint32_t)references.count;
+}
+
+static void lay_out_buffer(VmRuntime *vm, VmType *vector)
+{
+    VmType *element = vm_lay_out(vm, vector->parameters[0]);
+    vector->buffer = vm_lay_out(vm, vm_data_type(vm, vm->buffer_family, &element, 1));
+    GcLayout *layout = &vector->buffer->layout;
+    // A _Box is exactly one reference.
+    if (!element->is_inline)
+        layout->element = &vm->types.box->layout;
+    else if (element->layout.reference_count)
+        layout->element = &element->layout;
+    layout->elements_offset = sizeof(VmBuffer);
+    layout->element_size = vm_stored_size(element);
+    layout->count_offset = offsetof(VmBuffer, capacity);
+}
+
+VmType *vm_lay_out(VmRuntime *vm, VmType *type)
+{
+    if (type->is_laid_out || !type->is_exact)
+        return type;
+    type->is_laid_out = true;
+    type->is_inline = can_be_inline(type);
+    VmFamily *family = type->family;
+    if (family->is_scalar) {
+        type->size = type->alignment = vm_scalar_size(family->scalar);
+        type->leaves = VM_NEW(&vm->arena, VmLeaf, 1);
+        type->leaves[type->leaf_count++].scalar = family->scalar;
+        type->size_class = gc_size_class(type->size);
+        return type;
+    }
+    find_fields(vm, type);
+    place_fields(vm, type);
+    type->size_class = gc_size_class(type->size);
+    if (family == vm->type_family)
+        type->instance = vm_parameter_object(type->parameters[0]);
+    else if (type->is_inline && type->size == 0)
+        type->instance = gc_allocate_permanent(vm->heap, &type->layout, 0);
+    else if (family == vm->array_family)
+        lay_out_buffer(vm, type);
+    else if (family->in_library && strcmp(family->name, "WeakRef") == 0)
+        type->layout = (GcLayout){.name = family->name, .weak = true};
+    return type;
+}
+
+bool vm_is_plain(VmRuntime *vm, VmType *type)
+{
+    return vm_lay_out(vm, type)->is_inline && type->layout.reference_count == 0 &&
+           type->family != vm->type_family;
+}
+
+int vm_field_index(const VmType *type, const char *name)
+{
+    for (int i = 0; i < type->field_count; i++)
+        if (type->fields[i].name == name)
+            return i;
+    return -1;
+}

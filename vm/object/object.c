@@ -1,0 +1,208 @@
+// Boxes, strings and symbols, and the identity of objects.
+#include "vm/object/object.h"
+
+#include "vm/runtime.h"
+
+#include <string.h>
+
+static void *allocate(VmThread *thread, VmType *type, size_t size)
+{
+    void *object = gc_allocate(&thread->gc, &type->layout, size);
+    if (!object)
+        vm_allocation_failed(thread);
+    return object;
+}
+
+void *vm_allocate(VmThread *thread, VmType *type)
+{
+    return allocate(thread, type, type->size);
+}
+
+void *vm_box(VmThread *thread, VmType *type, const void *bytes)
+{
+    if (type->instance)
+        return type->instance;
+    if (type == thread->vm->types.boolean)
+        return thread->vm->booleans[*(const uint8_t *)bytes & 1];
+    void *object = vm_allocate(thread, type);
+    return object ? memcpy(object, bytes, type->size) : NULL;
+}
+
+void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes)
+{
+    if (type->instance)
+        return type->instance;
+    return memcpy(gc_allocate_permanent(vm->heap, &type->layout, type->size), bytes, type->size);
+}
+
+void *vm_box_integer(VmThread *thread, int64_t value)
+{
+    return vm_box(thread, thread->vm->types.int64, &value);
+}
+
+void *vm_get_field(VmThread *thread, void *object, int index)
+{
+    const VmField *field = &vm_type_of(object)->fields[index];
+    const char *stored = (char *)object + field->offset;
+    void *value = field->type->is_inline ? vm_box(thread, field->type, stored)
+                                         : __atomic_load_n((void **)stored, __ATOMIC_ACQUIRE);
+    bool defined = value || field->type->is_inline;
+    for (uint32_t i = 0; value && field->type->is_inline && i < field->type->layout.reference_count;
+         i++)
+        defined &= *(void **)((char *)value + field->type->layout.references[i]) != NULL;
+    if (defined)
+        return value;
+    vm_raise(thread, "UndefRefError", NULL, 0);
+    return NULL;
+}
+
+void *vm_new_tuple(VmThread *thread, void *const *elements, int count)
+{
+    VmRuntime *vm = thread->vm;
+    VmType *types[count + 1];
+    vm_lock_compiler(thread);
+    for (int i = 0; i < count; i++)
+        types[i] = vm_exact_type_of(vm, elements[i]);
+    VmType *type = vm_lay_out(vm, vm_tuple_type(vm, types, count));
+    vm_unlock_compiler(thread);
+    char *tuple = type->instance ? type->instance : vm_allocate(thread, type);
+    for (int i = 0; tuple && i < count; i++)
+        memcpy(tuple + type->fields[i].offset, types[i]->is_inline ? elements[i] : &elements[i],
+               vm_stored_size(types[i]));
+    return tuple;
+}
+
+static bool is_compared_by_address(const VmRuntime *vm, const VmType *type)
+{
+    return type->family->is_mutable || type->is_kind || type == vm->types.symbol;
+}
+
+// The last reference is followed by the loop, so that a long list needs no deep recursion.
+bool vm_identical(const VmRuntime *vm, const void *a, const void *b)
+{
+    while (a != b) {
+        if (!a || !b || vm_type_of(a) != vm_type_of(b))
+            return false;
+        const VmType *type = vm_type_of(a);
+        if (is_compared_by_address(vm, type))
+            return type->is_kind && vm_same_type(vm, (VmType *)a, (VmType *)b);
+        if (type == vm->types.string) {
+            const VmString *first = a, *second = b;
+            return first->length == second->length &&
+                   memcmp(first->bytes, second->bytes, (size_t)first->length) == 0;
+        }
+        const void *next_a = NULL, *next_b = NULL;
+        for (int i = 0; i < type->leaf_count; i++) {
+            VmLeaf leaf = type->leaves[i];
+            const char *first = (const char *)a + leaf.offset,
+                       *second = (const char *)b + leaf.offset;
+            if (leaf.scalar != VM_REFERENCE) {
+                if (memcmp(first, second, vm_scalar_size(leaf.scalar)) != 0)
+                    return false;
+                continue;
+            }
+            if (!vm_identical(vm, next_a, next_b))
+                return false;
+            next_a = *(void *const *)first;
+            next_b = *(void *const *)second;
+        }
+        a = next_a;
+        b = next_b;
+    }
+    return true;
+}
+
+static uint64_t hash_bytes(const char *bytes, size_t length)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint8_t)bytes[i]) * 0x100000001b3;
+    return vm_hash_mix(hash, length);
+}
+
+// Hashing stops at a small depth: equal objects agree on whatever part of them is looked at.
+static uint64_t hash_to_depth(const VmRuntime *vm, const void *object, int depth)
+{
+    if (!object || depth == 0)
+        return 0;
+    const VmType *type = vm_type_of(object);
+    if (type == vm->types.string || type == vm->types.symbol)
+        return hash_bytes(((const VmString *)object)->bytes,
+                          (size_t)((const VmString *)object)->length);
+    if (type->is_kind)
+        return type == vm->types.union_all ? 1
+                                           : vm_hash_mix(1, (uint64_t)((const VmType *)object)->id);
+    if (is_compared_by_address(vm, type))
+        return vm_hash_mix(0, (uintptr_t)object);
+    uint64_t hash = vm_hash_mix(2, (uint64_t)type->id);
+    for (int i = 0; i < type->leaf_count; i++) {
+        VmSlot leaf =
+            vm_load_scalar(type->leaves[i].scalar, (const char *)object + type->leaves[i].offset);
+        hash = vm_hash_mix(hash, type->leaves[i].scalar == VM_REFERENCE
+                                     ? hash_to_depth(vm, leaf.p, depth - 1)
+                                     : leaf.u);
+    }
+    return hash;
+}
+
+uint64_t vm_identity_hash(const VmRuntime *vm, const void *object)
+{
+    return hash_to_depth(vm, object, 8);
+}
+
+static VmString *fill_string(VmString *string, const char *bytes, size_t length)
+{
+    if (string)
+        string->length = (int64_t)length;
+    if (string && bytes)
+        memcpy(string->bytes, bytes, length);
+    return string;
+}
+
+VmString *vm_new_string(VmThread *thread, const char *bytes, size_t length)
+{
+    size_t size = length > INT64_MAX / 2 ? INT64_MAX / 2 : sizeof(VmString) + length + 1;
+    return fill_string(allocate(thread, thread->vm->types.string, size), bytes, length);
+}
+
+VmString *vm_permanent_string(VmRuntime *vm, VmType *type, const char *bytes, size_t length)
+{
+    return fill_string(
+        gc_allocate_permanent(vm->heap, &type->layout, sizeof(VmString) + length + 1), bytes,
+        length);
+}
+
+typedef struct Text {
+    const char *bytes;
+    size_t length;
+} Text;
+
+static bool has_text(const void *item, const void *key)
+{
+    const VmString *symbol = item;
+    const Text *text = key;
+    return (size_t)symbol->length == text->length &&
+           memcmp(symbol->bytes, text->bytes, text->length) == 0;
+}
+
+const char *vm_intern(VmRuntime *vm, const char *bytes, size_t length)
+{
+    void **place = vm_table_place(&vm->arena, &vm->symbols, hash_bytes(bytes, length), has_text,
+                                  &(Text){bytes, length});
+    if (!*place)
+        *place = vm_permanent_string(vm, vm->types.symbol, bytes, length);
+    return ((VmString *)*place)->bytes;
+}
+
+const char *vm_name(VmRuntime *vm, const char *text)
+{
+    return vm_intern(vm, text, strlen(text));
+}
+
+VmString *vm_new_symbol(VmThread *thread, const char *bytes, size_t length)
+{
+    vm_lock_compiler(thread);
+    const char *name = vm_intern(thread->vm, bytes, length);
+    vm_unlock_compiler(thread);
+    return vm_symbol_of(name);
+}

@@ -1,0 +1,420 @@
+// Makes and interns types.
+#include "vm/object/object.h"
+#include "vm/runtime.h"
+
+#include <string.h>
+
+static VmType *new_type(VmRuntime *vm, VmTypeKind kind)
+{
+    VmType *kinds[] = {
+        [VM_TYPE_DATA] = vm->types.data_type,  [VM_TYPE_UNION] = vm->types.union_type,
+        [VM_TYPE_WHERE] = vm->types.union_all, [VM_TYPE_VARIABLE] = vm->types.type_variable,
+        [VM_TYPE_VARARG] = vm->types.vararg,   [VM_TYPE_VALUE] = vm->types.data_type,
+    };
+    VmType *type = gc_allocate_permanent(vm->heap, (GcLayout *)kinds[kind], sizeof *type);
+    type->kind = kind;
+    type->id = ++vm->type_count;
+    return type;
+}
+
+typedef struct Key {
+    const VmRuntime *vm;
+    VmTypeKind kind;
+    const void *head; // The family, or the value.
+    VmType **parameters;
+    int count;
+} Key;
+
+static bool has_key(const void *item, const void *wanted)
+{
+    const VmType *type = item;
+    const Key *key = wanted;
+    if (type->kind != key->kind || type->count != key->count)
+        return false;
+    if (key->kind == VM_TYPE_VALUE)
+        return vm_identical(key->vm, type->value, key->head);
+    for (int i = 0; i < key->count; i++)
+        if (type->parameters[i] != key->parameters[i])
+            return false;
+    return key->kind != VM_TYPE_DATA || type->family == key->head;
+}
+
+static VmType *intern(VmRuntime *vm, Key key, bool *is_new)
+{
+    uint64_t hash = key.kind == VM_TYPE_VALUE ? vm_identity_hash(vm, key.head)
+                                              : vm_hash_mix(key.kind, (uintptr_t)key.head);
+    for (int i = 0; i < key.count; i++)
+        hash = vm_hash_mix(hash, (uint64_t)key.parameters[i]->id);
+    key.vm = vm;
+    void **place = vm_table_place(&vm->arena, &vm->interned_types, hash, has_key, &key);
+    *is_new = !*place;
+    if (*place)
+        return *place;
+    VmType *type = *place = new_type(vm, key.kind);
+    type->count = key.count;
+    type->parameters = vm_arena_copy(&vm->arena, key.parameters, sizeof(VmType *) * key.count);
+    for (int i = 0; i < key.count; i++) {
+        type->is_open |= key.parameters[i]->is_open;
+        if (key.parameters[i]->depth >= type->depth)
+            type->depth = key.parameters[i]->depth + 1;
+    }
+    return type;
+}
+
+// Subtyping may have to name the N of any tuple type, and cannot make types itself.
+static void know_lengths(VmRuntime *vm, int longest)
+{
+    if (vm->length_list.count > longest)
+        return;
+    while (vm->length_list.count <= longest)
+        VM_PUSH(&vm->arena, vm->length_list, vm_integer_parameter(vm, vm->length_list.count));
+    vm->lengths = vm->length_list.items;
+}
+
+VmType *vm_known_length(const VmRuntime *vm, int length)
+{
+    return vm->lengths[length];
+}
+
+// Two spellings of one `where` type must give the same Vector{...}.
+static VmType *canonical(VmRuntime *vm, VmType *type)
+{
+    if (type->kind != VM_TYPE_WHERE || type->is_open)
+        return type;
+    for (int i = 0; !type->canonical && i < vm->distinct_wheres.count; i++)
+        if (vm_same_type(vm, type, vm->distinct_wheres.items[i]))
+            type->canonical = vm->distinct_wheres.items[i];
+    if (!type->canonical) {
+        type->canonical = type;
+        VM_PUSH(&vm->arena, vm->distinct_wheres, type);
+    }
+    return type->canonical;
+}
+
+VmType *vm_data_type(VmRuntime *vm, VmFamily *family, VmType **given, int count)
+{
+    VmType *parameters[count + 1];
+    for (int i = 0; i < count; i++)
+        parameters[i] = canonical(vm, given[i]);
+    bool is_new;
+    VmType *type = intern(vm, (Key){vm, VM_TYPE_DATA, family, parameters, count}, &is_new);
+    if (!is_new)
+        return type;
+    type->family = family;
+    type->layout.name = family->name;
+    type->is_exact = !type->is_open && (!family->is_abstract || family == vm->type_family);
+    if (family == vm->tuple_family) {
+        for (int i = 0; i < count; i++)
+            type->is_exact &= parameters[i]->is_exact;
+        know_lengths(vm, count);
+    }
+    type->supertype = family->supertype;
+    if (family->template && family->supertype && family->supertype->is_open)
+        type->supertype =
+            vm_substitute(vm, family->supertype, family->template->parameters, parameters, count);
+    return type;
+}
+
+VmFamily *vm_new_family(VmRuntime *vm, const char *name, VmType **variables, int count,
+                        VmType *supertype, VmFamily traits)
+{
+    VmFamily *family = vm_arena_copy(&vm->arena, &traits, sizeof traits);
+    family->name = name;
+    family->supertype = supertype;
+    family->methods_pending = family->in_library;
+    family->wrapper = family->template = vm_data_type(vm, family, variables, count);
+    for (int i = count - 1; i >= 0; i--)
+        family->wrapper = vm_where_type(vm, variables[i], family->wrapper);
+    return family;
+}
+
+// A Vararg whose count is known is written out.
+VmType *vm_tuple_type(VmRuntime *vm, VmType **elements, int count)
+{
+    VmType *last = count ? elements[count - 1] : NULL;
+    if (!last || last->kind != VM_TYPE_VARARG || last->count < 2 ||
+        last->parameters[1]->kind != VM_TYPE_VALUE)
+        return vm_data_type(vm, vm->tuple_family, elements, count);
+    int total = count - 1 + (int)*(int64_t *)last->parameters[1]->value;
+    VmType **all = VM_NEW(&vm->arena, VmType *, total);
+    for (int i = 0; i < total; i++)
+        all[i] = i < count - 1 ? elements[i] : last->parameters[0];
+    return vm_data_type(vm, vm->tuple_family, all, total);
+}
+
+// Julia's order: singletons, then plain types, then the others, each by name.
+static int rank_in_union(const VmType *type)
+{
+    if (type->kind != VM_TYPE_DATA)
+        return 3;
+    const VmFamily *family = type->family;
+    if (!type->is_exact || family->is_mutable || family->is_boxed)
+        return 2;
+    return family->is_scalar || family->field_count || type->count ? 1 : 0;
+}
+
+static bool comes_before(VmType *a, VmType *b)
+{
+    int order = rank_in_union(a) - rank_in_union(b);
+    VmType *first = vm_without_where(a), *second = vm_without_where(b);
+    if (order == 0 && first->kind == VM_TYPE_DATA && second->kind == VM_TYPE_DATA) {
+        order = strcmp(first->family->name, second->family->name);
+        for (int i = 0; order == 0 && i < first->count && i < second->count; i++)
+            if (first->parameters[i] != second->parameters[i])
+                return comes_before(first->parameters[i], second->parameters[i]);
+    }
+    return order ? order < 0 : a->id < b->id;
+}
+
+static int add_member(const VmRuntime *vm, VmType **members, int count, VmType *type)
+{
+    if (type->kind == VM_TYPE_UNION) {
+        for (int i = 0; i < type->count; i++)
+            count = add_member(vm, members, count, type->parameters[i]);
+        return count;
+    }
+    for (int i = 0; i < count; i++)
+        if (members[i] == type || (!type->is_open && vm_subtype(vm, type, members[i])))
+            return count;
+    int kept = 0;
+    for (int i = 0; i < count; i++)
+        if (members[i]->is_open || !vm_subtype(vm, members[i], type))
+            members[kept++] = members[i];
+    int at = kept;
+    for (; at > 0 && comes_before(type, members[at - 1]); at--)
+        members[at] = members[at - 1];
+    members[at] = type;
+    return kept + 1;
+}
+
+VmType *vm_union_type(VmRuntime *vm, VmType **members, int count)
+{
+    int most = 1, distinct = 0;
+    for (int i = 0; i < count; i++)
+        most += members[i]->kind == VM_TYPE_UNION ? members[i]->count : 1;
+    VmType *flat[most];
+    for (int i = 0; i < count; i++)
+        distinct = add_member(vm, flat, distinct, members[i]);
+    bool is_new;
+    return distinct == 1 ? flat[0]
+                         : intern(vm, (Key){vm, VM_TYPE_UNION, NULL, flat, distinct}, &is_new);
+}
+
+typedef struct Bound {
+    const VmType *variable;
+    const struct Bound *outer;
+} Bound;
+
+// With `wanted` NULL, looks for any variable that is not bound.
+static bool has_free(const VmType *type, const VmType *wanted, const Bound *bound)
+{
+    if (!type->is_open)
+        return false;
+    if (type->kind == VM_TYPE_VARIABLE) {
+        for (; bound; bound = bound->outer)
+            if (bound->variable == type)
+                return false;
+        return !wanted || type == wanted;
+    }
+    if (type->kind == VM_TYPE_WHERE)
+        return has_free(type->variable->lower, wanted, bound) ||
+               has_free(type->variable->upper, wanted, bound) ||
+               has_free(type->body, wanted, &(Bound){type->variable, bound});
+    for (int i = 0; i < type->count; i++)
+        if (has_free(type->parameters[i], wanted, bound))
+            return true;
+    return false;
+}
+
+bool vm_mentions(const VmType *type, const VmType *variable)
+{
+    return has_free(type, variable, NULL);
+}
+
+VmType *vm_where_type(VmRuntime *vm, VmType *variable, VmType *body)
+{
+    bool is_new;
+    VmType *type =
+        intern(vm, (Key){vm, VM_TYPE_WHERE, NULL, (VmType *[]){variable, body}, 2}, &is_new);
+    if (is_new) {
+        type->variable = variable;
+        type->body = body;
+        type->is_open = has_free(type, NULL, NULL);
+    }
+    return type;
+}
+
+VmType *vm_without_where(VmType *type)
+{
+    while (type->kind == VM_TYPE_WHERE)
+        type = type->body;
+    return type;
+}
+
+VmType *vm_variable_type(VmRuntime *vm, const char *name, VmType *lower, VmType *upper)
+{
+    VmType *type = new_type(vm, VM_TYPE_VARIABLE);
+    type->name = name;
+    type->lower = lower;
+    type->upper = upper;
+    type->is_open = true;
+    return type;
+}
+
+VmType *vm_vararg_type(VmRuntime *vm, VmType *element, VmType *count)
+{
+    bool is_new;
+    return intern(vm, (Key){vm, VM_TYPE_VARARG, NULL, (VmType *[]){element, count}, count ? 2 : 1},
+                  &is_new);
+}
+
+VmType *vm_value_type(VmRuntime *vm, const void *object)
+{
+    bool is_new;
+    VmType *type = intern(vm, (Key){vm, VM_TYPE_VALUE, object, NULL, 0}, &is_new);
+    if (is_new)
+        type->value = vm_type_of(object)->is_inline
+                          ? vm_box_permanent(vm, vm_type_of(object), object)
+                          : (void *)object;
+    return type;
+}
+
+// A parameter outlives the heap's collections, so it may refer to nothing but symbols.
+bool vm_can_be_parameter(const VmRuntime *vm, const void *object)
+{
+    const VmType *type = vm_type_of(object);
+    for (uint32_t i = 0; type->is_inline && i < type->layout.reference_count; i++)
+        if (vm_type_of(*(void *const *)((const char *)object + type->layout.references[i])) !=
+            vm->types.symbol)
+            return false;
+    return type->is_inline || type->is_kind || type == vm->types.symbol;
+}
+
+VmType *vm_integer_parameter(VmRuntime *vm, int64_t value)
+{
+    VmSlot box[] = {{.p = vm->types.int64}, {.i = value}};
+    return vm_value_type(vm, &box[1]);
+}
+
+VmType *vm_singleton_type(VmRuntime *vm, VmType *type)
+{
+    return vm_data_type(vm, vm->type_family, &type, 1);
+}
+
+VmType *vm_vector_type(VmRuntime *vm, VmType *element)
+{
+    VmType *parameters[] = {element, vm_integer_parameter(vm, 1)};
+    return vm_lay_out(vm, vm_data_type(vm, vm->array_family, parameters, 2));
+}
+
+static VmType *substitute_where(VmRuntime *vm, VmType *type, VmType **variables, VmType **values,
+                                int count)
+{
+    // The inner variable is renamed, so that it captures nothing in `values`.
+    VmType *old = type->variable;
+    VmType *renamed =
+        vm_variable_type(vm, old->name, vm_substitute(vm, old->lower, variables, values, count),
+                         vm_substitute(vm, old->upper, variables, values, count));
+    VmType *body = vm_substitute(vm, type->body, &old, &renamed, 1);
+    return vm_where_type(vm, renamed, vm_substitute(vm, body, variables, values, count));
+}
+
+VmType *vm_substitute(VmRuntime *vm, VmType *type, VmType **variables, VmType **values, int count)
+{
+    if (!type->is_open)
+        return type;
+    if (type->kind == VM_TYPE_VARIABLE) {
+        for (int i = 0; i < count; i++)
+            if (variables[i] == type)
+                return values[i];
+        return type;
+    }
+    if (type->kind == VM_TYPE_WHERE)
+        return substitute_where(vm, type, variables, values, count);
+    VmType *parameters[type->count];
+    for (int i = 0; i < type->count; i++)
+        parameters[i] = vm_substitute(vm, type->parameters[i], variables, values, count);
+    if (type->kind == VM_TYPE_UNION)
+        return vm_union_type(vm, parameters, type->count);
+    if (type->kind == VM_TYPE_VARARG)
+        return vm_vararg_type(vm, parameters[0], type->count == 2 ? parameters[1] : NULL);
+    if (type->family == vm->tuple_family)
+        return vm_tuple_type(vm, parameters, type->count);
+    return vm_data_type(vm, type->family, parameters, type->count);
+}
+
+static bool is_tuple_length(const VmRuntime *vm, const VmType *count)
+{
+    enum { LONGEST_TUPLE = 1 << 16 };
+    if (count->kind != VM_TYPE_VALUE)
+        return count->kind == VM_TYPE_VARIABLE;
+    return vm_type_of(count->value) == vm->types.int64 &&
+           *(uint64_t *)count->value <= LONGEST_TUPLE;
+}
+
+static bool fits(const VmRuntime *vm, VmType *value, const VmType *variable)
+{
+    if (value->is_open || variable->upper->is_open || variable->lower->is_open)
+        return true;
+    return vm_subtype(vm, value, variable->upper) && vm_subtype(vm, variable->lower, value);
+}
+
+static bool counts_tuples_well(const VmRuntime *vm, const VmType *type, const VmType *variable,
+                               const VmType *value)
+{
+    if (type->kind == VM_TYPE_VARARG && type->count == 2 && type->parameters[1] == variable)
+        return is_tuple_length(vm, value);
+    for (int i = 0; type->is_open && i < type->count; i++)
+        if (!counts_tuples_well(vm, type->parameters[i], variable, value))
+            return false;
+    return true;
+}
+
+VmType *vm_apply_type(VmRuntime *vm, VmType *head, VmType **parameters, int count)
+{
+    if (head == vm->types.tuple)
+        return vm_tuple_type(vm, parameters, count);
+    if (head == vm->types.union_type) {
+        for (int i = 0; i < count; i++)
+            if (parameters[i]->kind == VM_TYPE_VALUE)
+                return NULL;
+        return vm_union_type(vm, parameters, count);
+    }
+    if (head == vm->types.vararg) {
+        if (count == 2 ? !is_tuple_length(vm, parameters[1]) : count != 1)
+            return NULL;
+        return vm_vararg_type(vm, parameters[0], count == 2 ? parameters[1] : NULL);
+    }
+    VmType *variables[count + 1];
+    for (int i = 0; i < count; i++, head = head->body) {
+        if (head->kind != VM_TYPE_WHERE || !fits(vm, parameters[i], head->variable) ||
+            !counts_tuples_well(vm, head->body, head->variable, parameters[i]))
+            return NULL;
+        variables[i] = head->variable;
+    }
+    return vm_substitute(vm, head, variables, parameters, count);
+}
+
+VmType *vm_exact_type_of(VmRuntime *vm, const void *object)
+{
+    VmType *type = vm_type_of(object);
+    if (!type->is_kind)
+        return type;
+    // An open type is wrapped as a value, so that its Type{...} is closed.
+    type = (VmType *)object;
+    return vm_singleton_type(vm, type->is_open ? vm_value_type(vm, type) : type);
+}
+
+VmType *vm_visible_type(VmRuntime *vm, VmType *type)
+{
+    if (type->kind != VM_TYPE_DATA || type->count == 0)
+        return type;
+    if (type->family == vm->type_family)
+        return vm_type_of(type->parameters[0]);
+    if (type->family != vm->tuple_family)
+        return type;
+    VmType *elements[type->count];
+    for (int i = 0; i < type->count; i++)
+        elements[i] = vm_visible_type(vm, type->parameters[i]);
+    return vm_tuple_type(vm, elements, type->count);
+}

@@ -1,0 +1,64 @@
+# The running program: its arguments, its errors and its end.
+
+# A constant of this type stands for what its function gives, each time that it is read.
+struct _Computed{F}
+    compute::F
+end
+
+const ARGS = _new(_Computed{typeof(_arguments)}, _arguments)
+const PROGRAM_FILE = _new(_Computed{typeof(_program_file)}, _program_file)
+
+_program_file() = _native(:argument, Tuple{String,Bool}, 0)[1]
+_arguments() = _once(_read_arguments)
+function _read_arguments()
+    all = String[]
+    while true
+        text, found = _native(:argument, Tuple{String,Bool}, length(all) + 1)
+        found ? push!(all, text) : return all
+    end
+end
+
+exit(code::Integer=0) = _native(:exit, Union{}, Int64(code))
+
+_new_exit_hooks() = Any[]
+atexit(f) = (_native(:note_exit_hooks, Nothing); push!(_once(_new_exit_hooks), f); nothing)
+function _run_exit_hooks()
+    hooks = _once(_new_exit_hooks)
+    while !isempty(hooks)
+        try
+            pop!(hooks)()
+        catch failure
+            println(stderr, "error during exit hooks: ", _error_text(failure))
+        end
+    end
+end
+
+rethrow() = _rethrow(_native(:caught, Any))
+rethrow(e) = _rethrow(e)
+
+# Backtraces are text here, for printing and nothing else.
+struct _Backtrace
+    text::String
+end
+catch_backtrace() = _Backtrace(_native(:trace_text, String))
+showerror(io::IO, e, trace::_Backtrace) = (showerror(io, e); print(io, trace.text))
+
+function _error_text(e)
+    text = sprint(showerror, e)
+    e isa MethodError && e.args isa Tuple || return text
+    return text * _native(:candidates, String, _boxed(e.f), _boxed(e.args))
+end
+
+# A call in which the number of arguments is known only now. Each part is some of them.
+function _splat(parts...)
+    values = Any[]
+    _gather!(values, parts...)
+    return _native(:call_with_vector, Any, values)
+end
+_gather!(values) = nothing
+@inline function _gather!(values, part, others...)
+    for x in part
+        _push!(values, x)
+    end
+    _gather!(values, others...)
+end

@@ -1,0 +1,236 @@
+// The specialiser: it runs a method once, on types in place of values, and writes down as IR
+// whatever it cannot do yet. So inference, constant folding, inlining and the choice of
+// instructions are all one walk over the core tree. A loop is walked again until its types settle.
+//
+// A function that returns a NULL Value has ended the current block: control does not go on.
+#pragma once
+
+#include "vm/object/method.h"
+#include "vm/object/native.h"
+#include "vm/specialize/ir.h"
+#include "vm/specialize/specialize.h"
+
+typedef enum ValueForm {
+    FORM_SCALAR, // In `reg`.
+    FORM_BOXED,  // An object in `reg`. A value of an inline type never has this form.
+    FORM_FIELDS, // An immutable struct or a tuple, as its `parts`. A singleton needs no register.
+    FORM_UNION,  // `reg` holds the id of one of the type's members, and `parts` has one for each.
+} ValueForm;
+
+// What is known of a value. It never changes.
+typedef struct Value {
+    VmType *type;
+    ValueForm form;
+    IrRegister reg;
+    int count;
+    struct Value **parts;
+    IrRegister box;         // The object that it was read from, if any. It saves boxing it again.
+    struct Value *original; // The same value, before a test narrowed its type.
+    // This Bool is true exactly if `subject` is a `tested`; or exactly if it is not, if `negated`.
+    struct Value *subject;
+    VmType *tested;
+    bool negated;
+} Value;
+
+typedef VM_LIST(IrRegister) Registers;
+
+typedef struct Local {
+    Value *value;   // NULL if it surely has none.
+    Value *defined; // A Bool, or NULL if that is known.
+} Local;
+
+// One activation of a lambda: the one being specialised, or one inlined into it.
+typedef struct Frame {
+    const CoreLambda *lambda;
+    VmType *signature;
+    Local *locals; // One more than the lambda has, for the state of a `for` loop.
+    int line, column;
+    const VmPlace *place; // Of the line and column, once it has been needed.
+    struct Frame *caller;
+    struct Scope *scopes;
+    const Core *last_label; // No variable is read after it.
+} Frame;
+
+typedef struct Builder {
+    VmRuntime *vm;
+    VmArena *arena;
+    Ir ir;
+    VmCode *code;
+    IrBlock *block, *handler, *preheader;
+    Frame *frame; // NULL in an adapter, outside the method that it calls.
+    int cost;     // Roughly, the instructions so far.
+    bool is_folding;
+    // What a top-level statement has defined so far cannot be known until it runs.
+    VM_LIST(const char *) redefined;
+    bool has_new_methods;
+} Builder;
+
+// Where several paths meet.
+typedef struct Join {
+    Frame *frame; // Whose variables may differ between the paths, or NULL.
+    VmType *type; // If set, the result has this type, in its usual form.
+    IrBlock *handler, *preheader;
+    VM_LIST(struct Edge {
+        IrBlock *block;
+        Value *value;
+        Local *locals;
+    })
+    edges;
+} Join;
+
+// Variables that have registers of their own, because a loop or a `try` changes them.
+typedef struct Carried {
+    int count;
+    struct CarriedVariable {
+        int variable, widenings;
+        VmType *type;
+        bool may_be_undefined;
+        Local home;
+    } * variables;
+    bool is_too_narrow; // A value did not fit. The types have been widened for another walk.
+} Carried;
+
+// The open constructs of a frame, innermost first.
+typedef struct Scope {
+    const Core *core;
+    Join *join;       // Of a label.
+    Carried *carried; // Of a `try`.
+    struct Scope *outer;
+} Scope;
+
+typedef struct Checkpoint {
+    IrBlock *block;
+    int instructions, blocks, cost;
+} Checkpoint;
+
+// A call of a builtin. `arguments[-1]` is the callee.
+typedef struct Call {
+    const struct VmBuiltin *builtin;
+    Value **arguments;
+    int count;
+} Call;
+
+enum { ANY_COUNT = VM_MOST_ARGUMENTS, ALL_EXACT = -1 };
+
+// A table of them ends with a NULL name.
+typedef struct VmBuiltin {
+    const char *name;
+    Value *(*build)(Builder *builder, Call call);
+    int fewest, most;
+    int exact; // Bit i says that it needs the exact type of argument i. The top bit covers the
+               // rest.
+    int variant;
+} VmBuiltin;
+
+extern const VmBuiltin vm_scalar_builtins[], vm_object_builtins[], vm_memory_builtins[],
+    vm_type_builtins[], vm_control_builtins[], vm_named_builtins[];
+
+// instruction.c
+IrBlock *build_block(Builder *builder);
+void build_enter(Builder *builder, IrBlock *block);
+// The result stays valid until the next instruction.
+IrInstruction *build(Builder *builder, IrInstruction instruction);
+IrRegister build_result(Builder *builder, VmScalar scalar, IrInstruction instruction);
+IrRegister build_operation(Builder *builder, VmOpcode opcode, VmScalar scalar, IrRegister b,
+                           IrRegister c);
+IrRegister build_word(Builder *builder, int64_t value);
+void build_jump(Builder *builder, IrBlock *to);
+IrBlock *build_branch(Builder *builder,
+                      IrRegister condition); // Enters the true side; gives the other.
+Value *build_end(Builder *builder, IrInstruction last);
+Value *build_unreachable(Builder *builder);
+void build_event(Builder *builder, GcEventKind kind, IrRegister subject);
+// Completes a CALL, CALL_DYNAMIC or CALL_NATIVE. `boxed` says that the result is one reference.
+Value *build_outgoing(Builder *builder, IrInstruction call, Registers arguments, VmType *result,
+                      bool boxed);
+// Passes each argument in the usual form of its type.
+Value *build_native(Builder *builder, VmNativeFunction *function, const void *data, VmType *result,
+                    Value **arguments, int count);
+Value *build_error(Builder *builder, const char *type, Value **arguments, int count);
+Value *build_message(Builder *builder, const char *type, const char *message);
+const VmPlace *build_place(Builder *builder);
+Checkpoint build_checkpoint(const Builder *builder);
+void build_rollback(Builder *builder, Checkpoint checkpoint);
+
+// value.c
+Value *value_new(Builder *builder, Value value);
+Value *value_in(Builder *builder, VmType *type, IrRegister reg); // A scalar or a reference.
+Value *value_of(Builder *builder, const void *object);           // It must live for ever.
+Value *value_of_integer(Builder *builder, int64_t integer);
+Value *value_of_bool(Builder *builder, bool truth);
+Value *value_of_name(Builder *builder, const char *name);
+Value *value_of_nothing(Builder *builder);
+Value *value_tuple(Builder *builder, Value **elements, int count);
+Value *value_boxed(Builder *builder, Value *value); // For passing to a native as one reference.
+bool value_is_constant(const Builder *builder, const Value *value);
+void *value_object(Builder *builder, Value *value);                // NULL if it is no constant.
+VmType *value_as_type(const Builder *builder, const Value *value); // NULL if it is no known type.
+VmSlot value_bits(const Builder *builder, const Value *value);     // Of a constant in one register.
+ValueForm value_form_of(VmRuntime *vm, VmType *type);
+Value *value_fresh(Builder *builder, VmType *type, bool boxed, Registers *registers);
+Value *value_around(Builder *builder, VmType *type, IrRegister reg); // It is stored as one leaf.
+Value *value_load(Builder *builder, VmType *type, IrRegister address, int64_t offset);
+void value_store(Builder *builder, VmType *type, Registers stored, IrRegister address,
+                 int64_t offset, IrRegister owner);
+
+// convert.c
+// Appends the registers that hold `value` as a `type`, in its usual form; zeros for a NULL value.
+void value_flatten(Builder *builder, Value *value, VmType *type, Registers *out);
+Registers value_stored(Builder *builder, Value *value, VmType *type); // As a field of that type.
+IrRegister value_box(Builder *builder, Value *value);
+IrRegister value_allocate(Builder *builder, VmType *type, Registers leaves);
+Value *value_test(Builder *builder, Value *value, VmType *type);
+Value *value_not(Builder *builder, Value *truth);
+Value *value_assume(Builder *builder, Value *value, VmType *type);
+Value *value_check(Builder *builder, Value *value, VmType *type,
+                   const char *context); // Or TypeError.
+// Runs `each` for each member of `cases` that `value` may be, and joins the results as `result`.
+Value *value_split(Builder *builder, Value *value, VmType *cases, VmType *result,
+                   Value *(*each)(Builder *builder, Value *member, void *data), void *data);
+
+// join.c
+Join join_open(Builder *builder, Frame *frame);
+void join_add(Builder *builder, Join *join, Value *value); // Ends the path. NULL is ignored.
+Value *join_close(Builder *builder, Join *join);
+Local *locals_copy(Builder *builder, const Frame *frame);
+Carried carried_by(Builder *builder, const Core *core, bool with_state);
+void carried_open(Builder *builder, Carried *carried);
+void carried_store(Builder *builder, Carried *carried, int only); // `only` is a variable, or -1.
+void carried_read(Builder *builder, const Carried *carried);
+
+// evaluate.c
+// `arguments` begins with the callee. `keywords` may be NULL.
+Value *evaluate_lambda(Builder *builder, const CoreLambda *lambda, VmType *signature,
+                       VmType **statics, Value **arguments, int count, Value *keywords);
+Value *evaluate(Builder *builder, const Core *core, bool is_used);
+void evaluate_assignment(Builder *builder, int variable, Value *value);
+Value *evaluate_library_name(Builder *builder, const char *name);
+
+// control.c
+Value *evaluate_if(Builder *builder, const Core *core, bool is_used);
+Value *evaluate_label(Builder *builder, const Core *core, bool is_used);
+Value *evaluate_exit(Builder *builder, const Core *core);
+Value *evaluate_loop(Builder *builder, const Core *core);
+Value *evaluate_for(Builder *builder, const Core *core);
+Value *evaluate_try(Builder *builder, const Core *core, bool is_used);
+
+// call.c. `arguments` begins with the callee.
+Value *call_value(Builder *builder, Value **arguments, int count, Value *keywords);
+Value *call_library(Builder *builder, const char *name, Value **arguments, int count);
+VmMatch *call_match(Builder *builder, Value **arguments, int count, bool with_keywords);
+Value *call_later(Builder *builder, Call call); // Once the arguments' types are exact.
+Value *call_with_constant(Builder *builder, Call call,
+                          int index);              // Once that one is known; -1 for all.
+Value *call_mismatch(Builder *builder, Call call); // A MethodError.
+void depend_on(Builder *builder, VmDependents *dependents);
+
+// specialize.c. NULL if that would never end, or needs more of the C stack than is left.
+VmCode *specialize_method(Builder *builder, const VmMatch *match, VmType *signature,
+                          VmType *keywords);
+
+// The builtins' files.
+IrRegister build_reinterpretation(Builder *builder, VmScalar to, VmScalar from, IrRegister reg);
+VmType *value_as_parameter(Builder *builder, Value *value); // NULL if it cannot be one.
+int value_field_index(Builder *builder, const VmType *type, Value *field); // A constant. Or -1.
+void value_check_defined(Builder *builder, const Value *value);
+Value *value_named_tuple(Builder *builder, const char **names, Value **values, int count);

@@ -1,0 +1,144 @@
+// Builtins that leave the current code, define globals, or ask the specialiser what it knows.
+#include "vm/specialize/builder.h"
+
+#include <string.h>
+
+static const char *name_of(const Builder *builder, const Value *symbol)
+{
+    bool is_name = symbol->type == builder->vm->types.symbol && value_is_constant(builder, symbol);
+    return is_name ? ((VmString *)value_bits(builder, symbol).p)->bytes : NULL;
+}
+
+static Value *throw_value(Builder *builder, Call call)
+{
+    IrRegister error = value_box(builder, call.arguments[0]);
+    return build_end(builder,
+                     (IrInstruction){VM_THROW, .operands = {error}, .k.i = call.builtin->variant});
+}
+
+static Value *safepoint(Builder *builder, Call call)
+{
+    (void)call;
+    build(builder, (IrInstruction){VM_POLL, .k.i = true});
+    return value_of_nothing(builder);
+}
+
+static Value *native(Builder *builder, Call call)
+{
+    const char *name = name_of(builder, call.arguments[0]);
+    if (!name)
+        return call_with_constant(builder, call, 0);
+    const VmNative *found = vm_find_native(builder->vm, name);
+    VmType *result = value_as_type(builder, call.arguments[1]);
+    if (!found || !result)
+        return build_message(builder, "ErrorException",
+                             vm_arena_format(builder->arena, "there is no native %s", name));
+    return build_native(builder, found->function, found, result, call.arguments + 2,
+                        call.count - 2);
+}
+
+static Value *boxed(Builder *builder, Call call)
+{
+    return value_boxed(builder, call.arguments[0]);
+}
+
+static Value *inferred(Builder *builder, Call call)
+{
+    Checkpoint checkpoint = build_checkpoint(builder);
+    Value *result = call_value(builder, call.arguments, call.count, NULL);
+    build_rollback(builder, checkpoint);
+    return value_of(builder, result ? vm_visible_type(builder->vm, result->type)
+                                    : builder->vm->types.bottom);
+}
+
+static Value *is_constant(Builder *builder, Call call)
+{
+    return value_of_bool(builder, value_is_constant(builder, call.arguments[0]));
+}
+
+static Value *applicable(Builder *builder, Call call)
+{
+    return value_of_bool(builder,
+                         call.arguments[0]->type->family->builtin ||
+                             call_match(builder, call.arguments, call.count, false)->outcome ==
+                                 VM_MATCH_ONE);
+}
+
+// The result is kept in a global that no program can name. The first to store one wins.
+static Value *once(Builder *builder, Call call)
+{
+    VmRuntime *vm = builder->vm;
+    const char *name = vm_arena_format(builder->arena, "#once %d", call.arguments[0]->type->id);
+    VmBinding *binding = vm_program_binding(vm, vm_name(vm, name));
+    void *known = __atomic_load_n(&binding->value, __ATOMIC_ACQUIRE);
+    if (known)
+        return value_of(builder, known);
+    if (binding->kind == VM_UNDECLARED)
+        vm_declare_variable(vm, binding, vm->types.any);
+    IrRegister cell = build_word(builder, (intptr_t)&binding->value), zero = build_word(builder, 0);
+    IrRegister is_empty = build_operation(builder, VM_EQUAL, VM_UINT8,
+                                          value_load(builder, vm->types.any, cell, 0)->reg, zero);
+    Join filled = join_open(builder, NULL);
+    IrBlock *present = build_branch(builder, is_empty);
+    Value *made = call_value(builder, call.arguments, 1, NULL);
+    if (made) {
+        VmAtomic exchange = {.scalar = VM_UINT64, .action = VM_ATOMIC_CAS};
+        build_result(builder, VM_UINT64,
+                     (IrInstruction){VM_ATOMIC, .operands = {cell, zero, value_box(builder, made)},
+                                     .k = exchange.packed});
+        join_add(builder, &filled, value_of_nothing(builder));
+    }
+    build_enter(builder, present);
+    join_add(builder, &filled, value_of_nothing(builder));
+    join_close(builder, &filled);
+    return value_assume(builder, value_load(builder, vm->types.any, cell, 0),
+                        made ? made->type : vm->types.bottom);
+}
+
+static bool define_constant_now(VmThread *thread, VmSlot *slots)
+{
+    return vm_set_global(thread, ((VmString *)slots[0].p)->bytes, slots[1].p, true);
+}
+
+static Value *define_constant(Builder *builder, Call call)
+{
+    Value *arguments[] = {call.arguments[0], value_boxed(builder, call.arguments[1])};
+    VM_PUSH(builder->arena, builder->redefined, name_of(builder, call.arguments[0]));
+    build_native(builder, define_constant_now, NULL, builder->vm->types.nothing, arguments, 2);
+    return call.arguments[1];
+}
+
+// As in Julia, a declaration takes effect when its statement is compiled.
+static Value *declare_global(Builder *builder, Call call)
+{
+    VmRuntime *vm = builder->vm;
+    VmBinding *binding = vm_program_binding(vm, name_of(builder, call.arguments[0]));
+    VmType *type = value_as_type(builder, call.arguments[1]);
+    if (!type)
+        return call_mismatch(builder, call);
+    if (binding->kind == VM_UNDECLARED ||
+        (binding->kind == VM_VARIABLE && binding->type == vm->types.any && !binding->value))
+        vm_declare_variable(vm, binding, type);
+    if (binding->kind == VM_VARIABLE && vm_same_type(vm, binding->type, type))
+        return value_of_nothing(builder);
+    return build_message(builder, "ErrorException",
+                         vm_arena_format(builder->arena,
+                                         "cannot set type for global %s. It already has a value or "
+                                         "is already set to a different type.",
+                                         binding->name));
+}
+
+const VmBuiltin vm_control_builtins[] = {
+    {"throw", throw_value, 1, 1, 0, false},
+    {"_rethrow", throw_value, 1, 1, 0, true},
+    {"_safepoint", safepoint, 0, 0, 0, 0},
+    {"_native", native, 2, ANY_COUNT, ALL_EXACT, 0},
+    {"_boxed", boxed, 1, 1, 0, 0},
+    {"_inferred", inferred, 1, ANY_COUNT, 0, 0},
+    {"_is_constant", is_constant, 1, 1, 0, 0},
+    {"applicable", applicable, 1, ANY_COUNT, ALL_EXACT, 0},
+    {"_once", once, 1, 1, ALL_EXACT, 0},
+    {"_define_constant", define_constant, 2, 2, 1, 0},
+    {"_declare_global", declare_global, 2, 2, ALL_EXACT, 0},
+    {0},
+};

@@ -1,0 +1,216 @@
+// Builtins on vectors, strings and raw memory.
+#include "vm/specialize/builder.h"
+
+static bool is_vector(const Builder *builder, const Value *value)
+{
+    return value->type->family == builder->vm->array_family;
+}
+
+static bool is_text(const Builder *builder, const Value *value)
+{
+    return value->type == builder->vm->types.string || value->type == builder->vm->types.symbol;
+}
+
+static IrRegister load(Builder *builder, VmType *type, IrRegister address, size_t offset)
+{
+    return value_load(builder, type, address, (int64_t)offset)->reg;
+}
+
+static IrRegister buffer_of(Builder *builder, const Value *vector)
+{
+    return load(builder, builder->vm->types.any, vector->reg, offsetof(VmVector, buffer));
+}
+
+static bool create(VmThread *thread, VmSlot *slots)
+{
+    return vm_return(slots, vm_new_vector(thread, (VmType *)vm_position(thread)->site->data,
+                                          slots[0].i, slots[1].i));
+}
+
+static Value *new_vector(Builder *builder, Call call)
+{
+    VmRuntime *vm = builder->vm;
+    VmType *element = value_as_type(builder, call.arguments[0]);
+    if (!element || call.arguments[1]->type != vm->types.int64 ||
+        call.arguments[2]->type != vm->types.int64)
+        return call_mismatch(builder, call);
+    VmType *type = vm_vector_type(vm, element);
+    return build_native(builder, create, type, type, call.arguments + 1, 2);
+}
+
+static Value *length(Builder *builder, Call call)
+{
+    Value *value = call.arguments[0];
+    VmType *integer = builder->vm->types.int64;
+    if (is_text(builder, value) && value_is_constant(builder, value))
+        return value_of_integer(builder, ((VmString *)value_bits(builder, value).p)->length);
+    if (is_text(builder, value))
+        return value_load(builder, integer, value->reg, offsetof(VmString, length));
+    if (!is_vector(builder, value))
+        return call_mismatch(builder, call);
+    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    return value_in(
+        builder, integer,
+        build_result(builder, VM_INT64, (IrInstruction){VM_LENGTH, .operands = {value->reg}}));
+}
+
+static Value *capacity(Builder *builder, Call call)
+{
+    if (!is_vector(builder, call.arguments[0]))
+        return call_mismatch(builder, call);
+    return value_load(builder, builder->vm->types.int64, buffer_of(builder, call.arguments[0]),
+                      offsetof(VmBuffer, capacity));
+}
+
+static Value *buffer(Builder *builder, Call call)
+{
+    if (!is_vector(builder, call.arguments[0]))
+        return call_mismatch(builder, call);
+    return value_in(builder, builder->vm->types.any, buffer_of(builder, call.arguments[0]));
+}
+
+static Value *address_in(Builder *builder, const Value *object, size_t offset)
+{
+    IrInstruction add = {VM_ADD, .operands = {object->reg, build_word(builder, (int64_t)offset)}};
+    return value_in(builder, builder->vm->types.raw_pointer, build_result(builder, VM_UINT64, add));
+}
+
+static Value *data(Builder *builder, Call call)
+{
+    Value *value = call.arguments[0];
+    if (is_text(builder, value))
+        return address_in(builder, value, offsetof(VmString, bytes));
+    if (!is_vector(builder, value))
+        return call_mismatch(builder, call);
+    return value_load(builder, builder->vm->types.raw_pointer, buffer_of(builder, value),
+                      offsetof(VmBuffer, data));
+}
+
+// The scalar that is all of an element, or -1 if it has several or none.
+static int only_scalar(const VmType *element)
+{
+    if (!element->is_inline)
+        return VM_REFERENCE;
+    return element->leaf_count == 1 ? (int)element->leaves[0].scalar : -1;
+}
+
+// No safepoint may come between this and the last use of the address.
+static IrRegister element_address(Builder *builder, Value *vector, IrRegister storage,
+                                  IrRegister index)
+{
+    IrInstruction element = {VM_ELEMENT, .operands = {storage, index, vector->reg},
+                             .k.i = vector->type->parameters[0]->size};
+    return build_result(builder, VM_UINT64, element);
+}
+
+static Value *get(Builder *builder, Call call)
+{
+    VmRuntime *vm = builder->vm;
+    Value *from = call.arguments[0], *index = call.arguments[1];
+    if (index->type != vm->types.int64 || !(is_text(builder, from) || is_vector(builder, from)))
+        return call_mismatch(builder, call);
+    IrInstruction access = {VM_GET_BYTE, .operands = {from->reg, index->reg}};
+    if (is_text(builder, from))
+        return value_in(builder, vm->types.uint8, build_result(builder, VM_UINT8, access));
+    VmType *element = from->type->parameters[0];
+    int scalar = only_scalar(element);
+    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    if (scalar >= 0) {
+        access.opcode = vm_access(VM_GET_INT8, scalar);
+        IrRegister reg = build_result(builder, scalar, access);
+        return vm_is_bottom(element) ? build_unreachable(builder)
+                                     : value_around(builder, element, reg);
+    }
+    Value *value = value_load(
+        builder, element, element_address(builder, from, buffer_of(builder, from), index->reg), 0);
+    value_check_defined(builder, value);
+    return value;
+}
+
+// With no index, appends.
+static Value *set(Builder *builder, Call call)
+{
+    VmRuntime *vm = builder->vm;
+    Value *vector = call.arguments[0];
+    if (!is_vector(builder, vector) ||
+        (call.count == 3 && call.arguments[2]->type != vm->types.int64))
+        return call_mismatch(builder, call);
+    VmType *element = vector->type->parameters[0];
+    Value *value = value_check(builder, call.arguments[1], element, "setindex!");
+    if (!value)
+        return NULL;
+    Registers stored = value_stored(builder, value, element);
+    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    IrRegister index = call.count == 3
+                           ? call.arguments[2]->reg
+                           : build_result(builder, VM_INT64,
+                                          (IrInstruction){VM_APPEND, .operands = {vector->reg}});
+    int scalar = only_scalar(element);
+    if (scalar >= 0) {
+        build(builder, (IrInstruction){vm_access(VM_SET_INT8, scalar),
+                                       .operands = {vector->reg, index, stored.items[0]}});
+    } else {
+        IrRegister storage = buffer_of(builder, vector),
+                   address = element_address(builder, vector, storage, index);
+        value_store(builder, element, stored, address, 0,
+                    load(builder, vm->types.any, storage, offsetof(VmBuffer, owner)));
+    }
+    return vector;
+}
+
+static bool is_pointer(const Builder *builder, const Value *value)
+{
+    return value->type->family == builder->vm->types.raw_pointer->family;
+}
+
+static Value *load_plain(Builder *builder, Call call)
+{
+    VmType *type = value_as_type(builder, call.arguments[0]);
+    if (!type || !vm_is_plain(builder->vm, type) || !is_pointer(builder, call.arguments[1]))
+        return call_mismatch(builder, call);
+    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    return value_load(builder, type, call.arguments[1]->reg, 0);
+}
+
+static Value *store_plain(Builder *builder, Call call)
+{
+    Value *pointer = call.arguments[0], *value = call.arguments[1];
+    if (!vm_is_plain(builder->vm, value->type) || !is_pointer(builder, pointer))
+        return call_mismatch(builder, call);
+    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    value_store(builder, value->type, value_stored(builder, value, value->type), pointer->reg, 0,
+                0);
+    return pointer;
+}
+
+static Value *address(Builder *builder, Call call)
+{
+    return address_in(
+        builder, value_in(builder, builder->vm->types.any, value_box(builder, call.arguments[0])),
+        0);
+}
+
+static Value *object(Builder *builder, Call call)
+{
+    if (!is_pointer(builder, call.arguments[0]))
+        return call_mismatch(builder, call);
+    IrRegister reg = build_result(builder, VM_REFERENCE,
+                                  (IrInstruction){VM_MOVE, .operands = {call.arguments[0]->reg}});
+    return value_in(builder, builder->vm->types.any, reg);
+}
+
+const VmBuiltin vm_memory_builtins[] = {
+    {"_vector", new_vector, 3, 3, ALL_EXACT, 0},
+    {"_length", length, 1, 1, ALL_EXACT, 0},
+    {"_capacity", capacity, 1, 1, ALL_EXACT, 0},
+    {"_buffer", buffer, 1, 1, ALL_EXACT, 0},
+    {"_data", data, 1, 1, ALL_EXACT, 0},
+    {"_get", get, 2, 2, ALL_EXACT, 0},
+    {"_set!", set, 3, 3, 5, 0},
+    {"_push!", set, 2, 2, 1, 0},
+    {"_load", load_plain, 2, 2, ALL_EXACT, 0},
+    {"_store!", store_plain, 2, 2, ALL_EXACT, 0},
+    {"_address", address, 1, 1, 0, 0},
+    {"_object", object, 1, 1, ALL_EXACT, 0},
+    {0},
+};

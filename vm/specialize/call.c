@@ -1,0 +1,297 @@
+// Decides how to make a call. From cheapest to dearest: a builtin or a method is built in place;
+// specialised code is called directly; a union is split into cases; the method is found at run
+// time.
+#include "vm/specialize/builder.h"
+
+#include <string.h>
+
+enum {
+    LARGEST_INLINED_TREE = 160, // In core nodes, before anything is folded.
+    LARGEST_INLINED_COST = 36,
+    DEEPEST_INLINING = 80,
+    DEEPEST_UNROLLING = 34, // Of one method within itself.
+    MOST_CASES = 8,
+};
+
+void depend_on(Builder *builder, VmDependents *dependents)
+{
+    for (int i = dependents->count - 1; i >= 0 && i >= dependents->count - 4; i--)
+        if (dependents->items[i] == builder->code)
+            return;
+    VM_PUSH(&builder->vm->arena, *dependents, builder->code);
+}
+
+typedef struct Site {
+    Value **arguments;
+    int count;
+    Value *keywords;
+    int split; // The argument that is being split.
+} Site;
+
+static VmType *signature_of(Builder *builder, Value **arguments, int count)
+{
+    VmType **types = VM_NEW(builder->arena, VmType *, count);
+    for (int i = 0; i < count; i++)
+        types[i] = arguments[i]->type;
+    return vm_tuple_type(builder->vm, types, count);
+}
+
+static VmMatch *match_of(Builder *builder, VmType *signature, bool with_keywords)
+{
+    VmType *cursor = NULL;
+    for (VmMethodTable *table;
+         (table = vm_next_table(builder->vm, signature->parameters[0], &cursor));)
+        depend_on(builder, &table->dependents);
+    return vm_find_method(builder->vm, signature, with_keywords);
+}
+
+VmMatch *call_match(Builder *builder, Value **arguments, int count, bool with_keywords)
+{
+    return match_of(builder, signature_of(builder, arguments, count), with_keywords);
+}
+
+static Value *no_method(Builder *builder, Site site)
+{
+    Value *fields[] = {site.arguments[0], value_tuple(builder, site.arguments + 1, site.count - 1)};
+    return build_error(builder, "MethodError", fields, 2);
+}
+
+static const VmBuiltin *builtin_of(const Value *callee)
+{
+    return callee->type->is_exact ? callee->type->family->builtin : NULL;
+}
+
+// A symbol, or a builtin's scalar, that is constant here stays so in the adapter.
+static Value *call_dynamically(Builder *builder, Site site)
+{
+    VmRuntime *vm = builder->vm;
+    int skipped = site.keywords ? 2 : 0, count = skipped + site.count;
+    Value **arguments = VM_NEW(builder->arena, Value *, count);
+    memcpy(arguments + skipped, site.arguments, sizeof(Value *) * site.count);
+    if (site.keywords) {
+        arguments[0] = evaluate_library_name(builder, "_with_keywords");
+        arguments[1] = site.keywords;
+    }
+    VmType **declared = VM_NEW(builder->arena, VmType *, count);
+    Registers registers = {0};
+    for (int i = 0; i < count; i++) {
+        Value *argument = arguments[i];
+        if (value_is_constant(builder, argument) &&
+            (argument->type == vm->types.symbol ||
+             (argument->form == FORM_SCALAR && builtin_of(site.arguments[0])))) {
+            declared[i] = vm_value_type(vm, value_object(builder, argument));
+            continue;
+        }
+        declared[i] = argument->type->is_exact ? argument->type : vm->types.any;
+        value_flatten(builder, argument, declared[i], &registers);
+    }
+    IrInstruction call = {VM_CALL_DYNAMIC,
+                          .k.p = vm_new_dynamic_call(vm, vm_tuple_type(vm, declared, count))};
+    return build_outgoing(builder, call, registers, vm->types.any, true);
+}
+
+static int case_count(const Builder *builder, const Value *value)
+{
+    const VmType *type = value->type;
+    if (type->kind != VM_TYPE_UNION)
+        return 1;
+    for (int i = 0; i < type->count; i++)
+        if (!type->parameters[i]->is_exact &&
+            !vm_is_fixed_tuple(builder->vm, type->parameters[i]) && type->count > 2)
+            return 1;
+    return type->count;
+}
+
+static Value *call_case(Builder *builder, Value *member, void *data)
+{
+    const Site *site = data;
+    Value **arguments =
+        vm_arena_copy(builder->arena, site->arguments, sizeof(Value *) * site->count);
+    arguments[site->split] = member;
+    return call_value(builder, arguments, site->count, site->keywords);
+}
+
+static Value *split_or_call_dynamically(Builder *builder, Site site)
+{
+    int cases = 1;
+    for (int i = site.count - 1; i >= 0 && cases <= MOST_CASES; i--)
+        if (case_count(builder, site.arguments[i]) > 1) {
+            cases *= case_count(builder, site.arguments[i]);
+            site.split = i;
+        }
+    if (cases == 1 || cases > MOST_CASES)
+        return call_dynamically(builder, site);
+    Value *value = site.arguments[site.split];
+    return value_split(builder, value, value->type, NULL, call_case, &site);
+}
+
+static Site site_of(Call call)
+{
+    return (Site){.arguments = call.arguments - 1, .count = call.count + 1};
+}
+
+Value *call_later(Builder *builder, Call call)
+{
+    return split_or_call_dynamically(builder, site_of(call));
+}
+
+Value *call_mismatch(Builder *builder, Call call)
+{
+    return no_method(builder, site_of(call));
+}
+
+// Turns a value into the type that stands for it, on which a dynamic call can be keyed.
+static bool lift(VmThread *thread, VmSlot *slots)
+{
+    VmRuntime *vm = thread->vm;
+    if (!vm_can_be_parameter(vm, slots[0].p))
+        return vm_raise_message(thread, "ArgumentError",
+                                "a %s cannot be a type's parameter or a field's name",
+                                vm_type_of(slots[0].p)->family->name);
+    vm_lock_compiler(thread);
+    slots[0].p = vm_value_type(vm, slots[0].p);
+    vm_unlock_compiler(thread);
+    return true;
+}
+
+Value *call_with_constant(Builder *builder, Call call, int index)
+{
+    Site site = site_of(call);
+    site.arguments = vm_arena_copy(builder->arena, site.arguments, sizeof(Value *) * site.count);
+    for (int i = 0; i < call.count; i++)
+        if (i == index || (index < 0 && !value_is_constant(builder, call.arguments[i]))) {
+            Value *boxed = value_boxed(builder, call.arguments[i]);
+            site.arguments[i + 1] =
+                build_native(builder, lift, NULL, builder->vm->types.any, &boxed, 1);
+        }
+    return call_dynamically(builder, site);
+}
+
+static Value *call_builtin(Builder *builder, const VmBuiltin *builtin, Site site)
+{
+    Call call = {builtin, site.arguments + 1, site.count - 1};
+    if (call.count < builtin->fewest || call.count > builtin->most || site.keywords)
+        return no_method(builder, site);
+    for (int i = 0; i < call.count; i++)
+        if (builtin->exact >> (i < 31 ? i : 31) & 1 && !call.arguments[i]->type->is_exact)
+            return call_later(builder, call);
+    return builtin->build(builder, call);
+}
+
+static bool is_larger_than(const Core *core, int *nodes)
+{
+    --*nodes;
+    for (int i = 0; i < core->count && *nodes >= 0; i++)
+        is_larger_than(core->children[i], nodes);
+    return *nodes < 0;
+}
+
+// The method being specialised may be inlined into itself once, which halves its calls.
+static bool may_inline(Builder *builder, const CoreLambda *lambda, const VmType *signature)
+{
+    int depth = 0, unrolled = 0, nodes = LARGEST_INLINED_TREE;
+    for (const Frame *frame = builder->frame; frame; frame = frame->caller, depth++) {
+        unrolled += frame->lambda == lambda;
+        if (frame->lambda == lambda && frame->signature == signature &&
+            (depth > 0 || frame->caller))
+            return builder->is_folding && unrolled < DEEPEST_UNROLLING;
+    }
+    if (depth > DEEPEST_INLINING || unrolled > DEEPEST_UNROLLING ||
+        vm_c_stack_is_low(builder->vm->compiling_thread))
+        return false;
+    if (builder->is_folding || lambda->inlining != CORE_INLINE_IF_SMALL)
+        return lambda->inlining != CORE_INLINE_NEVER;
+    return (lambda->in_library || !builder->vm->options.unoptimized) &&
+           !is_larger_than(lambda->body, &nodes);
+}
+
+static bool try_to_inline(Builder *builder, VmMatch *match, VmType *signature, Site site,
+                          Value **result)
+{
+    const CoreLambda *lambda = match->method->lambda;
+    bool has_constants = false;
+    for (int i = 1; i < site.count; i++)
+        has_constants |=
+            !site.arguments[i]->type->instance && value_is_constant(builder, site.arguments[i]);
+    bool *too_large = &match->too_large_to_inline[has_constants];
+    if ((*too_large && !builder->is_folding) || !may_inline(builder, lambda, signature))
+        return false;
+    Checkpoint checkpoint = build_checkpoint(builder);
+    *result = evaluate_lambda(builder, lambda, signature, match->statics, site.arguments,
+                              site.count, site.keywords);
+    if (builder->cost - checkpoint.cost <= LARGEST_INLINED_COST ||
+        lambda->inlining == CORE_INLINE_ALWAYS)
+        return true;
+    build_rollback(builder, checkpoint);
+    *too_large = true;
+    return false;
+}
+
+static Value *call_code(Builder *builder, VmCode *code, Site site)
+{
+    Registers registers = {0};
+    for (int i = 0; i < site.count; i++)
+        value_flatten(builder, site.arguments[i], site.arguments[i]->type, &registers);
+    if (site.keywords)
+        value_flatten(builder, site.keywords, site.keywords->type, &registers);
+    depend_on(builder, &code->callers);
+    return build_outgoing(builder, (IrInstruction){VM_CALL, .k.p = code}, registers, code->result,
+                          false);
+}
+
+Value *call_value(Builder *builder, Value **arguments, int count, Value *keywords)
+{
+    Site site = {arguments, count, keywords, 0};
+    if (builtin_of(arguments[0]))
+        return call_builtin(builder, builtin_of(arguments[0]), site);
+    if (!arguments[0]->type->is_exact)
+        return split_or_call_dynamically(builder, site);
+    if (builder->has_new_methods && builder->frame && !builder->frame->caller)
+        return call_dynamically(builder, site);
+    VmType *signature = signature_of(builder, arguments, count);
+    VmMatch *match = match_of(builder, signature, keywords != NULL);
+    if (match->outcome == VM_MATCH_NONE || match->outcome == VM_MATCH_AMBIGUOUS)
+        return no_method(builder, site);
+    Value *result;
+    if (match->outcome == VM_MATCH_ONE && try_to_inline(builder, match, signature, site, &result))
+        return result;
+    if (!signature->is_exact)
+        return split_or_call_dynamically(builder, site);
+    VmCode *code = specialize_method(builder, match, signature, keywords ? keywords->type : NULL);
+    return code ? call_code(builder, code, site) : call_dynamically(builder, site);
+}
+
+Value *call_library(Builder *builder, const char *name, Value **arguments, int count)
+{
+    Value **all = VM_NEW(builder->arena, Value *, count + 1);
+    for (int i = 0; i < count; i++)
+        all[i + 1] = arguments[i];
+    all[0] = evaluate_library_name(builder, name);
+    return call_value(builder, all, count + 1, NULL);
+}
+
+static const VmBuiltin *find_in(const VmBuiltin *table, const char *name)
+{
+    for (; table && table->name; table++)
+        if (table->name[0] == name[0] && table->name[1] == name[1] &&
+            strcmp(table->name, name) == 0)
+            return table;
+    return NULL;
+}
+
+const VmBuiltin *vm_find_builtin(const VmRuntime *vm, const char *name)
+{
+    const VmBuiltin *const own[] = {vm_scalar_builtins,
+                                    vm_object_builtins,
+                                    vm_memory_builtins,
+                                    vm_type_builtins,
+                                    vm_control_builtins,
+                                    vm_named_builtins,
+                                    NULL};
+    const VmBuiltin *found = NULL;
+    for (int i = 0; !found && own[i]; i++)
+        found = find_in(own[i], name);
+    for (int i = 0; !found && i < VM_LARGEST_LAYER_COUNT; i++)
+        found = vm->options.layers[i] ? find_in(vm->options.layers[i]->builtins, name) : NULL;
+    return found;
+}

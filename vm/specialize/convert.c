@@ -1,0 +1,376 @@
+// Changes the form of a value, and tests and narrows its type.
+#include "vm/specialize/builder.h"
+
+static Value *unchanged(Builder *builder, Value *member, void *data)
+{
+    (void)builder, (void)data;
+    return member;
+}
+
+Value *value_split(Builder *builder, Value *value, VmType *cases, VmType *result,
+                   Value *(*each)(Builder *builder, Value *member, void *data), void *data)
+{
+    Join join = join_open(builder, NULL);
+    join.type = result;
+    VmType *members[cases->count + 1];
+    int count = 0;
+    for (int i = cases->count - 1; i >= 0; i--)
+        if (vm_may_overlap(builder->vm, value->type, cases->parameters[i]))
+            members[count++] = cases->parameters[i];
+    for (int i = 0; i < count; i++) {
+        IrBlock *otherwise = NULL;
+        if (i < count - 1 && value->form == FORM_UNION)
+            otherwise =
+                build_branch(builder, build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
+                                                      build_word(builder, members[i]->id)));
+        else if (i < count - 1)
+            otherwise = build_branch(builder, value_test(builder, value, members[i])->reg);
+        Value *member = NULL;
+        for (int j = 0; value->form == FORM_UNION && j < value->count; j++)
+            if (value->type->parameters[j] == members[i])
+                member = value->parts[j];
+        if (!member)
+            member = value_assume(builder, value, members[i]);
+        join_add(builder, &join, member ? each(builder, member, data) : NULL);
+        if (otherwise)
+            build_enter(builder, otherwise);
+    }
+    return count ? join_close(builder, &join) : build_unreachable(builder);
+}
+
+static bool get_element(VmThread *thread, VmSlot *slots)
+{
+    return vm_return(slots, vm_get_field(thread, slots[0].p, (int)slots[1].i));
+}
+
+// The layout of a boxed tuple of inexact type is known only at run time.
+static Value *element_of_boxed(Builder *builder, Value *tuple, int index, VmType *type)
+{
+    Value *arguments[] = {value_boxed(builder, tuple), value_of_integer(builder, index)};
+    return value_assume(
+        builder, build_native(builder, get_element, NULL, builder->vm->types.any, arguments, 2),
+        type);
+}
+
+static void push_zero(Builder *builder, VmScalar scalar, Registers *out)
+{
+    VM_PUSH(builder->arena, *out, ir_new_constant(&builder->ir, scalar, (VmSlot){0}));
+}
+
+static void push_box(Builder *builder, Value *value, Registers *out)
+{
+    if (value)
+        VM_PUSH(builder->arena, *out, value_box(builder, value));
+    else
+        push_zero(builder, VM_REFERENCE, out);
+}
+
+static void flatten_fields(Builder *builder, Value *value, VmType *type, Registers *out)
+{
+    for (int i = 0; i < (type->is_exact ? type->field_count : type->count); i++) {
+        VmType *field = type->is_exact ? type->fields[i].type : type->parameters[i];
+        Value *part = !value                      ? NULL
+                      : value->form == FORM_BOXED ? element_of_boxed(builder, value, i, field)
+                                                  : value->parts[i];
+        if (type->is_exact && !field->is_inline)
+            push_box(builder, part, out);
+        else
+            value_flatten(builder, part, field, out);
+    }
+}
+
+static int member_index(const VmType *type, const VmType *member)
+{
+    for (int i = 0; i < type->count; i++)
+        if (type->parameters[i] == member)
+            return i;
+    return -1;
+}
+
+// The registers of the members that it is not hold zeros, which the collector can read.
+static void flatten_union(Builder *builder, Value *value, VmType *type, Registers *out)
+{
+    int only = -1;
+    bool shares_members = value && value->form == FORM_UNION;
+    for (int i = 0; shares_members && i < value->count; i++)
+        shares_members = member_index(type, value->type->parameters[i]) >= 0;
+    for (int i = 0; value && value->form != FORM_UNION && only < 0 && i < type->count; i++)
+        if (vm_subtype(builder->vm, value->type, type->parameters[i]))
+            only = i;
+    if (value && !shares_members && only < 0) {
+        VmType *cases = value->form == FORM_UNION ? value->type : type;
+        flatten_union(builder, value_split(builder, value, cases, type, unchanged, NULL), type,
+                      out);
+        return;
+    }
+    VM_PUSH(builder->arena, *out,
+            shares_members ? value->reg
+                           : build_word(builder, value ? type->parameters[only]->id : 0));
+    for (int i = 0; i < type->count; i++) {
+        int index = shares_members ? member_index(value->type, type->parameters[i]) : -1;
+        value_flatten(builder,
+                      index >= 0  ? value->parts[index]
+                      : i == only ? value
+                                  : NULL,
+                      type->parameters[i], out);
+    }
+}
+
+void value_flatten(Builder *builder, Value *value, VmType *type, Registers *out)
+{
+    switch (value_form_of(builder->vm, type)) {
+    case FORM_SCALAR:
+        if (value)
+            VM_PUSH(builder->arena, *out, value->reg);
+        else
+            push_zero(builder, type->family->scalar, out);
+        break;
+    case FORM_BOXED:
+        push_box(builder, value, out);
+        break;
+    case FORM_FIELDS:
+        if (value && value->form == FORM_UNION)
+            value = value_split(builder, value, value->type, type, unchanged, NULL);
+        flatten_fields(builder, value, type, out);
+        break;
+    case FORM_UNION:
+        flatten_union(builder, value, type, out);
+        break;
+    }
+}
+
+Registers value_stored(Builder *builder, Value *value, VmType *type)
+{
+    Registers registers = {0};
+    if (vm_lay_out(builder->vm, type)->is_inline)
+        value_flatten(builder, value, type, &registers);
+    else
+        push_box(builder, value, &registers);
+    return registers;
+}
+
+static bool allocate_large(VmThread *thread, VmSlot *slots)
+{
+    return vm_return(slots, vm_allocate(thread, slots[0].p));
+}
+
+static bool fills_a_word(const VmType *type, int index)
+{
+    uint32_t end = index + 1 < type->leaf_count ? type->leaves[index + 1].offset : UINT32_MAX;
+    return type->leaves[index].offset == 8U * index && end >= 8U * (index + 1) &&
+           type->leaves[index].scalar != VM_FLOAT32;
+}
+
+// The object is new, so its references need no barrier.
+IrRegister value_allocate(Builder *builder, VmType *type, Registers leaves)
+{
+    IrInstruction allocation = {VM_NEW, .is_removable = !type->family->is_mutable, .k.p = type};
+    int filled = 0;
+    IrRegister object;
+    if (type->size > GC_LARGEST_SMALL) {
+        Value *boxed_type = value_boxed(builder, value_of(builder, type));
+        object = build_native(builder, allocate_large, NULL, builder->vm->types.any, &boxed_type, 1)
+                     ->reg;
+    } else {
+        for (; filled < 3 && filled < leaves.count && fills_a_word(type, filled); filled++)
+            allocation.operands[filled] = leaves.items[filled];
+        allocation.opcode += filled;
+        object = build_result(builder, VM_REFERENCE, allocation);
+    }
+    for (int i = filled; i < leaves.count; i++) {
+        VmLeaf leaf = type->leaves[i];
+        const IrRegisterInfo *info = &builder->ir.registers.items[leaves.items[i]];
+        if (!info->is_constant || info->value.u)
+            build(builder,
+                  (IrInstruction){vm_access(VM_STORE_INT8,
+                                            leaf.scalar == VM_REFERENCE ? VM_UINT64 : leaf.scalar),
+                                  .operands = {object, leaves.items[i]}, .k.i = leaf.offset});
+    }
+    return object;
+}
+
+static bool new_tuple(VmThread *thread, VmSlot *slots)
+{
+    return vm_return(slots, vm_new_tuple(thread, &slots[1].p, (int)slots[0].i));
+}
+
+static IrRegister box_inexact_tuple(Builder *builder, Value *tuple)
+{
+    Value *arguments[tuple->count + 1];
+    arguments[0] = value_of_integer(builder, tuple->count);
+    for (int i = 0; i < tuple->count; i++)
+        arguments[i + 1] = value_boxed(builder, tuple->parts[i]);
+    return build_native(builder, new_tuple, NULL, builder->vm->types.any, arguments,
+                        tuple->count + 1)
+        ->reg;
+}
+
+static void *box_constant(Builder *builder, Value *value)
+{
+    VmType *type = value->type;
+    if (type->instance)
+        return type->instance;
+    if (type == builder->vm->types.boolean)
+        return builder->vm->booleans[value_bits(builder, value).u & 1];
+    Registers leaves = value_stored(builder, value, type);
+    char *object = gc_allocate_permanent(builder->vm->heap, &type->layout, type->size);
+    for (int i = 0; i < leaves.count; i++)
+        vm_store_scalar(type->leaves[i].scalar, object + type->leaves[i].offset,
+                        builder->ir.registers.items[leaves.items[i]].value);
+    return object;
+}
+
+IrRegister value_box(Builder *builder, Value *value)
+{
+    VmRuntime *vm = builder->vm;
+    if (value->form == FORM_BOXED)
+        return value->reg;
+    if (value_is_constant(builder, value) && !ir_is_constant(&builder->ir, value->box))
+        return ir_new_constant(&builder->ir, VM_REFERENCE,
+                               (VmSlot){.p = box_constant(builder, value)});
+    if (value->box)
+        return value->box;
+    if (value->form == FORM_UNION)
+        return value_split(builder, value, value->type, vm->types.any, unchanged, NULL)->reg;
+    if (!value->type->is_exact)
+        return box_inexact_tuple(builder, value);
+    if (value->type == vm->types.boolean)
+        return build_result(
+            builder, VM_REFERENCE,
+            (IrInstruction){VM_BOX_BOOL, .operands = {value->reg}, .k.p = vm->booleans});
+    return value_allocate(builder, value->type, value_stored(builder, value, value->type));
+}
+
+// Gives 0 if the tag alone cannot tell.
+static IrRegister test_tag(Builder *builder, Value *value, VmType *type)
+{
+    bool inside[VM_LARGEST_SPLIT_UNION];
+    int inside_count = 0;
+    for (int i = 0; i < value->count; i++) {
+        inside_count += inside[i] = vm_subtype(builder->vm, value->type->parameters[i], type);
+        if (!inside[i] && vm_may_overlap(builder->vm, value->type->parameters[i], type))
+            return 0;
+    }
+    bool by_exclusion = 2 * inside_count > value->count;
+    IrRegister found = 0;
+    for (int i = 0; i < value->count; i++)
+        if (inside[i] != by_exclusion) {
+            IrRegister same = build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
+                                              build_word(builder, value->type->parameters[i]->id));
+            found = found ? build_operation(builder, VM_OR, VM_UINT8, found, same) : same;
+        }
+    return found && by_exclusion ? build_operation(builder, VM_NOT, VM_UINT8, found, 0) : found;
+}
+
+static IrRegister test_object(Builder *builder, Value *value, VmType *type)
+{
+    VmRuntime *vm = builder->vm;
+    IrInstruction test = {VM_IS_A, .operands = {value_box(builder, value)}, .k.p = type};
+    VmType *sides[] = {vm_intersect(vm, value->type, type), vm_subtract(vm, value->type, type)};
+    for (int negated = 0; negated < 2; negated++)
+        if (sides[negated]->is_exact && sides[negated]->family != vm->type_family) {
+            test.opcode = VM_HAS_TYPE;
+            test.k.p = sides[negated];
+            IrRegister same = build_result(builder, VM_UINT8, test);
+            return negated ? build_operation(builder, VM_NOT, VM_UINT8, same, 0) : same;
+        }
+    return build_result(builder, VM_UINT8, test);
+}
+
+Value *value_test(Builder *builder, Value *value, VmType *type)
+{
+    bool surely = vm_subtype(builder->vm, value->type, type);
+    if (surely || value->type->is_exact || !vm_may_overlap(builder->vm, value->type, type))
+        return value_of_bool(builder, surely);
+    IrRegister reg = value->form == FORM_UNION ? test_tag(builder, value, type) : 0;
+    Value *truth = value_in(builder, builder->vm->types.boolean,
+                            reg ? reg : test_object(builder, value, type));
+    truth->subject = value;
+    truth->tested = type;
+    return truth;
+}
+
+Value *value_not(Builder *builder, Value *truth)
+{
+    Value *negation =
+        value_in(builder, truth->type, build_operation(builder, VM_NOT, VM_UINT8, truth->reg, 0));
+    negation->subject = truth->subject;
+    negation->tested = truth->tested;
+    negation->negated = !truth->negated;
+    return negation;
+}
+
+static Value *assume_members(Builder *builder, Value *value, VmType *type)
+{
+    VmType *members[VM_LARGEST_SPLIT_UNION];
+    Value **parts = VM_NEW(builder->arena, Value *, value->count);
+    int count = 0;
+    // A subset of a union's members keeps their order.
+    for (int i = 0; i < value->count; i++)
+        if (vm_may_overlap(builder->vm, value->type->parameters[i], type)) {
+            members[count] = value->type->parameters[i];
+            parts[count++] = value->parts[i];
+        }
+    if (count <= 1)
+        return count ? value_assume(builder, parts[0], type) : build_unreachable(builder);
+    return value_new(builder, (Value){vm_union_type(builder->vm, members, count), FORM_UNION,
+                                      value->reg, count, .parts = parts});
+}
+
+static Value *assume_elements(Builder *builder, Value *tuple, VmType *type)
+{
+    if (!vm_is_fixed_tuple(builder->vm, type))
+        return tuple;
+    Value *elements[tuple->count + 1];
+    for (int i = 0; i < tuple->count; i++)
+        if (!(elements[i] = value_assume(builder, tuple->parts[i], type->parameters[i])))
+            return NULL;
+    return value_tuple(builder, elements, tuple->count);
+}
+
+Value *value_assume(Builder *builder, Value *value, VmType *type)
+{
+    VmType *narrow = vm_intersect(builder->vm, value->type, type);
+    if (narrow == value->type)
+        return value;
+    if (vm_is_bottom(narrow))
+        return build_unreachable(builder);
+    Value *result;
+    if (value->form == FORM_UNION) {
+        result = assume_members(builder, value, type);
+    } else if (value->form == FORM_FIELDS) {
+        result = assume_elements(builder, value, narrow);
+    } else if (vm_lay_out(builder->vm, narrow)->is_inline) {
+        result = value_load(builder, narrow, value->reg, 0);
+        result->box = value->reg;
+    } else {
+        result = value_in(builder, narrow, value->reg);
+    }
+    if (!result)
+        return NULL;
+    result = value_new(builder, *result);
+    result->original = value->original ? value->original : value;
+    return result;
+}
+
+Value *value_check(Builder *builder, Value *value, VmType *type, const char *context)
+{
+    if (vm_subtype(builder->vm, value->type, type))
+        return value;
+    VmRuntime *vm = builder->vm;
+    Value *fits = value_test(builder, value, type);
+    IrBlock *passed = NULL;
+    if (!value_is_constant(builder, fits)) {
+        IrBlock *failed = build_branch(builder, fits->reg);
+        passed = builder->block;
+        build_enter(builder, failed);
+    }
+    Value *arguments[] = {value_of_name(builder, vm_name(vm, context)),
+                          value_of(builder, vm_permanent_string(vm, vm->types.string, "", 0)),
+                          value_of(builder, type), value};
+    build_error(builder, "TypeError", arguments, 4);
+    if (!passed)
+        return NULL;
+    build_enter(builder, passed);
+    return value_assume(builder, value, type);
+}

@@ -1,0 +1,258 @@
+// Writes the bytecode, and a site for each instruction at which a frame can be suspended.
+#include "vm/specialize/ir.h"
+
+#include <string.h>
+
+typedef struct Patch {
+    int instruction;
+    VmSite *site; // If set, it is the site's handler that goes to `block`.
+    const IrBlock *block;
+} Patch;
+
+typedef struct Emitter {
+    Ir *ir;
+    const void *const *handlers;
+    int *slots, outgoing, extent;
+    VM_LIST(VmInstruction) code;
+    VM_LIST(Patch) patches;
+    int *starts; // By block.
+} Emitter;
+
+static uint16_t slot_of(const Emitter *emitter, IrRegister reg)
+{
+    return (uint16_t)(reg < 0 ? emitter->outgoing + IR_OUTGOING - reg : emitter->slots[reg]);
+}
+
+static VmInstruction *add(Emitter *emitter, VmOpcode opcode, VmInstruction instruction)
+{
+    instruction.handler = emitter->handlers[opcode];
+    VM_PUSH(emitter->ir->arena, emitter->code, instruction);
+    return &emitter->code.items[emitter->code.count - 1];
+}
+
+static bool is_root(const Ir *ir, IrRegister reg)
+{
+    return reg > 0 && ir->registers.items[reg].scalar == VM_REFERENCE && !ir_is_constant(ir, reg);
+}
+
+static VmSite *new_site(Emitter *emitter, const IrBlock *block, const IrInstruction *instruction,
+                        const uint64_t *live)
+{
+    Ir *ir = emitter->ir;
+    int count = 0, arguments = instruction->reference_argument_count;
+    for (IrRegister reg = 0; (reg = ir_set_next(ir, live, reg));)
+        count += is_root(ir, reg);
+    VmSite *site =
+        vm_arena_allocate(&ir->vm->arena, sizeof *site + sizeof(uint16_t) * (count + arguments));
+    *site = (VmSite){instruction->place,        NULL, instruction->data,
+                     (uint16_t)emitter->extent, 0,    (uint16_t)arguments};
+    for (IrRegister reg = 0; (reg = ir_set_next(ir, live, reg));)
+        if (is_root(ir, reg))
+            site->roots[site->root_count++] = slot_of(emitter, reg);
+    for (int i = 0; i < arguments; i++)
+        site->roots[site->root_count++] =
+            slot_of(emitter, IR_OUTGOING - instruction->reference_arguments[i]);
+    if (block && block->handler)
+        VM_PUSH(ir->arena, emitter->patches, (Patch){0, site, block->handler});
+    return site;
+}
+
+// A call's arguments are no roots of the caller, so that an object can die inside the callee.
+static VmSite **make_sites(Emitter *emitter, const IrBlock *block, uint64_t *live)
+{
+    Ir *ir = emitter->ir;
+    VmSite **sites = VM_NEW(ir->arena, VmSite *, block->code.count);
+    ir_live_out(ir, block, live);
+    for (int i = block->code.count - 1; i >= 0; i--) {
+        IrInstruction *instruction = &block->code.items[i], without_arguments = *instruction;
+        int traits = vm_opcode_traits(instruction->opcode);
+        for (int j = 0; j < instruction->result_count; j++)
+            if (!ir_set_has(live, instruction->results[j]))
+                instruction->results[j] = 0;
+        if (traits & VM_OUTGOING)
+            without_arguments.argument_count = 0;
+        ir_step_back(ir, block, &without_arguments, live);
+        if (traits & VM_SITE)
+            sites[i] = new_site(emitter, block, instruction, live);
+        if (traits & VM_OUTGOING)
+            ir_step_back(ir, block, instruction, live);
+    }
+    return sites;
+}
+
+static void move(Emitter *emitter, IrRegister to, IrRegister from)
+{
+    uint16_t a = slot_of(emitter, to);
+    if (ir_is_constant(emitter->ir, from))
+        add(emitter, VM_LITERAL,
+            (VmInstruction){.a = a, .k = emitter->ir->registers.items[from].value});
+    else if (a != slot_of(emitter, from))
+        add(emitter, VM_MOVE, (VmInstruction){.a = a, .b = slot_of(emitter, from)});
+}
+
+static void emit_instruction(Emitter *emitter, const IrInstruction *from, const VmSite *site)
+{
+    if (from->opcode == VM_MOVE)
+        move(emitter, from->result, from->operands[0]);
+    if (from->opcode == VM_MOVE || from->opcode == VM_KEEP)
+        return;
+    int traits = vm_opcode_traits(from->opcode);
+    // An unwanted result goes to the first outgoing slot, where several results begin too.
+    VmInstruction to = {
+        .a = slot_of(emitter, from->result ? from->result : IR_OUTGOING),
+        .b = slot_of(emitter, traits & VM_OUTGOING ? IR_OUTGOING : from->operands[0]),
+        .c = slot_of(emitter, from->operands[1]),
+        .d = slot_of(emitter, from->operands[2]),
+        .k = from->k,
+        .site = site};
+    if (traits & VM_LISTED)
+        to.k.p = VM_NEW(&emitter->ir->vm->arena, uint16_t, from->argument_count);
+    for (int i = 0; i < from->argument_count; i++) {
+        if (traits & VM_LISTED)
+            ((uint16_t *)to.k.p)[i] = slot_of(emitter, from->arguments[i]);
+        else
+            move(emitter, IR_OUTGOING - i, from->arguments[i]);
+    }
+    add(emitter, from->opcode, to);
+    for (int i = 0; i < from->result_count; i++)
+        if (from->results[i])
+            move(emitter, from->results[i], IR_OUTGOING - i);
+}
+
+static bool emits_nothing(const Emitter *emitter, const IrInstruction *instruction)
+{
+    return instruction->opcode == VM_KEEP ||
+           (instruction->opcode == VM_MOVE &&
+            slot_of(emitter, instruction->result) == slot_of(emitter, instruction->operands[0]));
+}
+
+// Whether the block only jumps on, now that its moves have vanished. A cycle has a poll in it.
+static bool is_passage(const Emitter *emitter, const IrBlock *block)
+{
+    for (int i = 0; i < block->code.count - 1; i++)
+        if (!emits_nothing(emitter, &block->code.items[i]))
+            return false;
+    return block != emitter->ir->entry && ir_terminator(block)->opcode == VM_JUMP;
+}
+
+static const IrBlock *destination(const Emitter *emitter, const IrBlock *block)
+{
+    while (block && is_passage(emitter, block))
+        block = block->successors[0];
+    return block;
+}
+
+static void jump(Emitter *emitter, VmOpcode opcode, VmInstruction instruction, const IrBlock *to)
+{
+    VM_PUSH(emitter->ir->arena, emitter->patches, (Patch){emitter->code.count, NULL, to});
+    add(emitter, opcode + (instruction.site != NULL), instruction);
+}
+
+// Jumps come in pairs that negate each other. For integer orderings that takes swapped operands.
+static VmOpcode negate(VmOpcode opcode, VmInstruction *instruction)
+{
+    if (opcode >= VM_IF_LESS && opcode <= VM_IF_BELOW_EQUAL) {
+        uint16_t b = instruction->b;
+        instruction->b = instruction->c;
+        instruction->c = b;
+    }
+    return VM_IF_EQUAL + ((opcode - VM_IF_EQUAL) ^ 2);
+}
+
+static void emit_jumps(Emitter *emitter, const IrBlock *block, const IrBlock *next,
+                       const VmSite *poll)
+{
+    const IrInstruction *last = ir_terminator(block);
+    const IrBlock *taken = destination(emitter, block->successors[0]);
+    const IrBlock *otherwise = destination(emitter, block->successors[1]);
+    VmInstruction instruction = {.b = slot_of(emitter, last->operands[0]), .site = poll};
+    if (last->operands[1])
+        instruction.c = slot_of(emitter, last->operands[1]);
+    else
+        instruction.n = (int32_t)last->k.i;
+    if (last->opcode == VM_JUMP) {
+        if (poll || taken != next)
+            jump(emitter, VM_JUMP, instruction, taken);
+        return;
+    }
+    VmOpcode opcode = last->opcode == VM_BRANCH ? last->test : last->opcode;
+    // Of two jumps, the first should be the one that closes a loop.
+    bool loops_back = otherwise != next && otherwise->index <= block->index;
+    if (last->opcode == VM_BRANCH && (taken == next || loops_back)) {
+        opcode = negate(opcode, &instruction);
+        const IrBlock *first = taken;
+        taken = otherwise;
+        otherwise = first;
+    }
+    jump(emitter, opcode, instruction, taken);
+    if (otherwise != next)
+        jump(emitter, VM_JUMP, (VmInstruction){0}, otherwise);
+}
+
+static void emit_block(Emitter *emitter, const IrBlock *block, const IrBlock *next, uint64_t *live)
+{
+    VmSite **sites = make_sites(emitter, block, live);
+    const IrInstruction *code = block->code.items;
+    int count = block->code.count - (block->successors[0] != NULL);
+    bool polls =
+        block->successors[0] && count && code[count - 1].opcode == VM_POLL && !code[count - 1].k.i;
+    emitter->starts[block->index] = emitter->code.count;
+    for (int i = 0; i < count - polls; i++)
+        emit_instruction(emitter, &code[i], sites[i]);
+    if (block->successors[0])
+        emit_jumps(emitter, block, next, polls ? sites[count - 1] : NULL);
+}
+
+static int most_outgoing(const Ir *ir)
+{
+    int most = 1;
+    for (int i = 0; i < ir->blocks.count; i++)
+        for (int j = 0; j < ir->blocks.items[i]->code.count; j++) {
+            const IrInstruction *instruction = &ir->blocks.items[i]->code.items[j];
+            if (instruction->argument_count > most)
+                most = instruction->argument_count;
+            if (instruction->result_count > most)
+                most = instruction->result_count;
+        }
+    return most;
+}
+
+static const VmInstruction *finish(Emitter *emitter, VmArena *calls_arena, IrCalls *calls)
+{
+    // No instruction straddles two cache lines.
+    size_t size = sizeof(VmInstruction) * emitter->code.count;
+    char *memory = vm_arena_allocate(&emitter->ir->vm->arena, size + sizeof(VmInstruction));
+    VmInstruction *code =
+        memcpy(memory + -(uintptr_t)memory % sizeof *code, emitter->code.items, size);
+    for (int i = 0; i < emitter->patches.count; i++) {
+        Patch patch = emitter->patches.items[i];
+        const VmInstruction *target = &code[emitter->starts[patch.block->index]];
+        *(patch.site ? &patch.site->handler : &code[patch.instruction].target) = target;
+    }
+    for (int i = 0; i < emitter->code.count; i++)
+        if (code[i].handler == emitter->handlers[VM_CALL])
+            VM_PUSH(calls_arena, *calls, &code[i]);
+    return code + 1;
+}
+
+const VmInstruction *ir_emit(Ir *ir, VmArena *calls_arena, IrCalls *calls)
+{
+    Emitter emitter = {.ir = ir, .handlers = vm_handlers()};
+    emitter.slots = VM_NEW(ir->arena, int, ir->registers.count);
+    emitter.starts = VM_NEW(ir->arena, int, ir->blocks.count);
+    emitter.outgoing = ir_assign_slots(ir, emitter.slots) + 1;
+    emitter.extent = emitter.outgoing + most_outgoing(ir);
+    if (emitter.extent > VM_LARGEST_FRAME)
+        return NULL;
+    IrInstruction entry = {.place = ir->place};
+    add(&emitter, VM_ENTRY,
+        (VmInstruction){.site = new_site(&emitter, NULL, &entry, ir->entry->live_in)});
+    uint64_t *live = VM_NEW(ir->arena, uint64_t, ir_set_words(ir));
+    for (int i = 0, next; i < ir->blocks.count; i = next) {
+        for (next = i + 1; next < ir->blocks.count && is_passage(&emitter, ir->blocks.items[next]);)
+            next++;
+        emit_block(&emitter, ir->blocks.items[i],
+                   next < ir->blocks.count ? ir->blocks.items[next] : NULL, live);
+    }
+    return finish(&emitter, calls_arena, calls);
+}

@@ -1,0 +1,212 @@
+// Appends blocks and instructions to the IR.
+#include "vm/specialize/builder.h"
+
+#include <string.h>
+
+IrBlock *build_block(Builder *builder)
+{
+    IrBlock *block = VM_NEW(builder->arena, IrBlock, 1);
+    block->handler = builder->handler;
+    block->preheader = builder->preheader;
+    block->index = builder->ir.blocks.count;
+    VM_PUSH(builder->arena, builder->ir.blocks, block);
+    return block;
+}
+
+void build_enter(Builder *builder, IrBlock *block)
+{
+    builder->block = block;
+    builder->handler = block->handler;
+    builder->preheader = block->preheader;
+}
+
+static const VmPlace *place_in(Builder *builder, Frame *frame)
+{
+    if (!frame)
+        return NULL;
+    if (!frame->place || frame->place->place.line != frame->line ||
+        frame->place->place.column != frame->column) {
+        const CoreLambda *lambda = frame->lambda;
+        VmPlace place = {{lambda->file, lambda->name, frame->line, frame->column,
+                          lambda->in_library, NULL, false},
+                         place_in(builder, frame->caller)};
+        frame->place = vm_arena_copy(&builder->vm->arena, &place, sizeof place);
+    }
+    return frame->place;
+}
+
+const VmPlace *build_place(Builder *builder)
+{
+    return place_in(builder, builder->frame);
+}
+
+// Moves and loads mostly vanish later.
+static int cost_of(VmOpcode opcode)
+{
+    if (opcode == VM_CALL_DYNAMIC)
+        return 12;
+    if (opcode == VM_POLL)
+        return 8;
+    return opcode != VM_MOVE && opcode != VM_JUMP && opcode != VM_KEEP && opcode != VM_EVENT &&
+           opcode != VM_LOAD_WORD && opcode != VM_LOAD_REFERENCE && opcode != VM_NOT;
+}
+
+IrInstruction *build(Builder *builder, IrInstruction instruction)
+{
+    int traits = vm_opcode_traits(instruction.opcode);
+    instruction.is_removable |= traits & VM_REMOVABLE;
+    if (traits & VM_SITE && !instruction.place)
+        instruction.place = build_place(builder);
+    builder->cost += cost_of(instruction.opcode);
+    VM_PUSH(builder->arena, builder->block->code, instruction);
+    return ir_terminator(builder->block);
+}
+
+IrRegister build_result(Builder *builder, VmScalar scalar, IrInstruction instruction)
+{
+    instruction.result = ir_new_register(&builder->ir, scalar);
+    return build(builder, instruction)->result;
+}
+
+IrRegister build_word(Builder *builder, int64_t value)
+{
+    return ir_new_constant(&builder->ir, VM_INT64, (VmSlot){.i = value});
+}
+
+static bool is_identity(VmOpcode opcode, int64_t c)
+{
+    if (opcode == VM_MULTIPLY || opcode == VM_DIVIDE)
+        return c == 1;
+    return c == 0 &&
+           (opcode == VM_ADD || opcode == VM_SUBTRACT || opcode == VM_OR || opcode == VM_XOR ||
+            (opcode >= VM_SHIFT_LEFT && opcode <= VM_DIVIDE_BY_POWER));
+}
+
+IrRegister build_operation(Builder *builder, VmOpcode opcode, VmScalar scalar, IrRegister b,
+                           IrRegister c)
+{
+    Ir *ir = &builder->ir;
+    VmSlot first = ir->registers.items[b].value, second = ir->registers.items[c].value, result;
+    if (ir_is_constant(ir, b) && (!c || ir_is_constant(ir, c)) &&
+        vm_compute(opcode, first, second, &result))
+        return ir_new_constant(ir, scalar, result);
+    if (ir_is_constant(ir, c) && is_identity(opcode, second.i))
+        return b;
+    if (ir_is_constant(ir, b) && (opcode == VM_ADD || opcode == VM_MULTIPLY) &&
+        is_identity(opcode, first.i))
+        return c;
+    return build_result(builder, scalar, (IrInstruction){opcode, .operands = {b, c}});
+}
+
+void build_jump(Builder *builder, IrBlock *to)
+{
+    build(builder, (IrInstruction){.opcode = VM_JUMP});
+    builder->block->successors[0] = to;
+}
+
+IrBlock *build_branch(Builder *builder, IrRegister condition)
+{
+    IrBlock *from = builder->block;
+    build(builder, (IrInstruction){VM_BRANCH, VM_MOVE, .operands = {condition}});
+    from->successors[0] = build_block(builder);
+    from->successors[1] = build_block(builder);
+    build_enter(builder, from->successors[0]);
+    return from->successors[1];
+}
+
+// A block that only raises an error is cold, and does not count against inlining.
+Value *build_end(Builder *builder, IrInstruction last)
+{
+    build(builder, last);
+    for (int i = 0; i < builder->block->code.count; i++)
+        builder->cost -= cost_of(builder->block->code.items[i].opcode);
+    return NULL;
+}
+
+Value *build_unreachable(Builder *builder)
+{
+    return build_end(builder, (IrInstruction){.opcode = VM_UNREACHABLE});
+}
+
+void build_event(Builder *builder, GcEventKind kind, IrRegister subject)
+{
+    if (gc_observes(builder->vm->heap, kind))
+        build(builder,
+              (IrInstruction){VM_EVENT, .operands = {subject ? subject : build_word(builder, 0)},
+                              .k.i = kind});
+}
+
+Value *build_outgoing(Builder *builder, IrInstruction call, Registers arguments, VmType *result,
+                      bool boxed)
+{
+    int *references = VM_NEW(builder->arena, int, arguments.count);
+    for (int i = 0; i < arguments.count; i++)
+        if (builder->ir.registers.items[arguments.items[i]].scalar == VM_REFERENCE)
+            references[call.reference_argument_count++] = i;
+    call.reference_arguments = references;
+    call.arguments = arguments.items;
+    call.argument_count = arguments.count;
+    Registers results = {0};
+    Value *value = vm_is_bottom(result) ? NULL : value_fresh(builder, result, boxed, &results);
+    if (results.count == 1) {
+        call.result = results.items[0];
+    } else {
+        call.results = results.items;
+        call.result_count = results.count;
+    }
+    build(builder, call);
+    return value ? value : build_unreachable(builder);
+}
+
+Value *build_native(Builder *builder, VmNativeFunction *function, const void *data, VmType *result,
+                    Value **arguments, int count)
+{
+    Registers registers = {0};
+    for (int i = 0; i < count; i++)
+        value_flatten(builder, arguments[i], arguments[i]->type, &registers);
+    IrInstruction call = {VM_CALL_NATIVE, .k.p = (void *)function, .data = data};
+    return build_outgoing(builder, call, registers, result, !result->is_exact);
+}
+
+static bool raise_error(VmThread *thread, VmSlot *slots)
+{
+    return vm_raise(thread, vm_position(thread)->site->data, &slots[1].p, (int)slots[0].i);
+}
+
+// The error's constructor is compiled only if it is ever raised.
+Value *build_error(Builder *builder, const char *type, Value **arguments, int count)
+{
+    Value *boxed[count + 1];
+    boxed[0] = value_of_integer(builder, count);
+    for (int i = 0; i < count; i++)
+        boxed[i + 1] = value_boxed(builder, arguments[i]);
+    return build_native(builder, raise_error, type, builder->vm->types.bottom, boxed, count + 1);
+}
+
+Value *build_message(Builder *builder, const char *type, const char *message)
+{
+    VmRuntime *vm = builder->vm;
+    Value *text =
+        value_of(builder, vm_permanent_string(vm, vm->types.string, message, strlen(message)));
+    return build_error(builder, type, &text, 1);
+}
+
+Checkpoint build_checkpoint(const Builder *builder)
+{
+    return (Checkpoint){builder->block, builder->block->code.count, builder->ir.blocks.count,
+                        builder->cost};
+}
+
+void build_rollback(Builder *builder, Checkpoint checkpoint)
+{
+    build_enter(builder, checkpoint.block);
+    checkpoint.block->code.count = checkpoint.instructions;
+    checkpoint.block->successors[0] = checkpoint.block->successors[1] = NULL;
+    builder->ir.blocks.count = checkpoint.blocks;
+    builder->cost = checkpoint.cost;
+    for (Scope *scope = builder->frame ? builder->frame->scopes : NULL; scope; scope = scope->outer)
+        while (scope->join && scope->join->edges.count &&
+               scope->join->edges.items[scope->join->edges.count - 1].block->index >=
+                   checkpoint.blocks)
+            scope->join->edges.count--;
+}

@@ -1,0 +1,112 @@
+// The typed form: blocks of instructions over any number of registers.
+//
+// A register holds one scalar or one reference. Structs, tuples and small unions have been taken
+// apart into several, and small methods inlined. A register may be written in more than one place.
+// Each block ends in JUMP, BRANCH, COUNT_UP, RETURN, RETURN_MANY, THROW or UNREACHABLE.
+#pragma once
+
+#include "vm/interp/code.h"
+
+// Register 0 means none. While slots are assigned, IR_OUTGOING - i is outgoing argument i.
+typedef int IrRegister;
+enum { IR_OUTGOING = -1 };
+
+typedef struct IrRegisterInfo {
+    VmScalar scalar;
+    bool is_constant; // It holds `value` everywhere, and no instruction writes it.
+    VmSlot value;
+} IrRegisterInfo;
+
+typedef struct IrInstruction {
+    VmOpcode opcode;
+    VmOpcode test; // BRANCH takes its first successor if this comparison holds of the operands.
+    bool is_removable;
+    IrRegister result, operands[3];
+    int argument_count, result_count; // `results` replaces `result` where there are several.
+    IrRegister *arguments, *results;
+    int reference_argument_count;
+    const int *reference_arguments; // The indices of those that the collector must see.
+    VmSlot k;                       // In a CALL, the VmCode.
+    const VmPlace *place;
+    const void *data;
+} IrInstruction;
+
+typedef struct IrBlock {
+    VM_LIST(IrInstruction) code;
+    struct IrBlock *successors[2];
+    struct IrBlock *handler; // Where errors go, or NULL.
+    // The empty block through which the outermost loop around this one is entered, or NULL. It is
+    // its own preheader.
+    struct IrBlock *preheader;
+    int index, predecessors;
+    uint64_t *live_in;
+} IrBlock;
+
+typedef struct Ir {
+    VmRuntime *vm;
+    VmArena *arena;
+    VM_LIST(IrRegisterInfo) registers;
+    int parameter_count; // The registers from 1 on.
+    IrBlock *entry;
+    VM_LIST(IrBlock *) blocks; // After ir_simplify, in an order to run them in.
+    const VmPlace *place;
+} Ir;
+
+static inline IrInstruction *ir_terminator(const IrBlock *block)
+{
+    return &block->code.items[block->code.count - 1];
+}
+
+static inline bool ir_is_constant(const Ir *ir, IrRegister reg)
+{
+    return reg > 0 && ir->registers.items[reg].is_constant;
+}
+
+// Visits the address of each register that `instruction` reads. Some hold 0.
+#define IR_EACH_USE(use, instruction)                                \
+    for (IrRegister *use = (instruction)->operands, index_ = 0;      \
+         index_ < 3 + (instruction)->argument_count &&               \
+         (use = index_ < 3 ? &(instruction)->operands[index_]        \
+                           : &(instruction)->arguments[index_ - 3]); \
+         index_++)
+
+#define IR_EACH_RESULT(written, instruction)                                                \
+    for (IrRegister *written = &(instruction)->result, index_ = 0;                          \
+         index_ <= (instruction)->result_count &&                                           \
+         (written = index_ ? &(instruction)->results[index_ - 1] : &(instruction)->result); \
+         index_++)
+
+IrRegister ir_new_register(Ir *ir, VmScalar scalar);
+IrRegister ir_new_constant(Ir *ir, VmScalar scalar, VmSlot value);
+
+// The typed form of finished code, simplified, for a compiler to other targets. Needs the lock.
+Ir *vm_typed_form(VmRuntime *vm, VmCode *code, VmArena *arena);
+
+// simplify.c: orders the blocks, threads jumps, and puts comparisons into their branches.
+void ir_simplify(Ir *ir);
+
+// liveness.c. A set has one bit for each register.
+static inline bool ir_set_has(const uint64_t *set, IrRegister reg)
+{
+    return set[reg / 64] >> (reg % 64) & 1;
+}
+static inline int ir_set_words(const Ir *ir)
+{
+    return ir->registers.count / 64 + 1;
+}
+// The first member after `reg`, or 0.
+IrRegister ir_set_next(const Ir *ir, const uint64_t *set, IrRegister reg);
+void ir_remove_dead_code(Ir *ir); // Leaves `live_in` up to date.
+void ir_live_out(const Ir *ir, const IrBlock *block, uint64_t *live);
+// Turns what is live after `instruction` into what is live before it.
+void ir_step_back(const Ir *ir, const IrBlock *block, IrInstruction *instruction, uint64_t *live);
+
+// select.c: fuses instructions, and turns constant registers into immediates or instructions.
+void ir_select(Ir *ir);
+
+// slots.c: gives each register a slot, and returns how many slots there are.
+int ir_assign_slots(Ir *ir, int *slots);
+
+// emit.c. `calls` gets each CALL, whose `k` is still the VmCode. NULL if the frame is too large.
+typedef VM_LIST(VmInstruction *) IrCalls;
+const VmInstruction *ir_emit(Ir *ir, VmArena *calls_arena, IrCalls *calls);

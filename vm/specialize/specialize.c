@@ -1,0 +1,275 @@
+// Makes and caches code, and infers the results of recursive methods.
+//
+// A method that calls itself is first assumed never to return. If the walk then finds a wider
+// result, it is repeated with that assumption, until the two agree. Code that was made meanwhile
+// and that relied on the old assumption is provisional, and is dropped.
+#include "vm/specialize/builder.h"
+
+enum { MOST_GUESSES = 8, DEEPEST_SELF_SPECIALIZATION = 40 };
+
+typedef struct VmInference {
+    VmCode *code;
+    struct VmInference *outer;
+    int depth, shallowest_guess; // The outermost open inference whose guess this one relies on.
+    bool is_open, guess_is_used;
+} VmInference;
+
+// What is shared by the inferences that are open at one time.
+typedef struct VmCompiler {
+    VmArena arena;
+    VmInference *innermost;
+    VM_LIST(VmCode *) made, provisional;
+    IrCalls calls;
+} VmCompiler;
+
+static void open_builder(Builder *builder, VmRuntime *vm, VmArena *arena, VmCode *code)
+{
+    *builder = (Builder){.vm = vm, .arena = arena, .ir = {.vm = vm, .arena = arena}, .code = code};
+    ir_new_register(&builder->ir, VM_INT64);
+    build_enter(builder, builder->ir.entry = build_block(builder));
+}
+
+static Value *build_adapter(Builder *builder, VmCode *code, Value **arguments)
+{
+    for (int i = 0; i < code->signature->count; i++) {
+        VmType *exact = code->signature->parameters[i];
+        arguments[i] = exact->kind == VM_TYPE_VALUE ? value_of(builder, exact->value)
+                                                    : value_assume(builder, arguments[i], exact);
+        if (!arguments[i])
+            return NULL;
+    }
+    Value *result = call_value(builder, arguments, code->signature->count, NULL);
+    if (result && code->result == builder->vm->types.nothing)
+        return value_of_nothing(builder);
+    return result ? value_check(builder, result, code->result, "cfunction") : NULL;
+}
+
+static bool refuse_frame(VmThread *thread, VmSlot *slots)
+{
+    (void)slots;
+    return vm_refuse(thread, "a function needs more than %d slots for its values",
+                     VM_LARGEST_FRAME);
+}
+
+static Value *build_body(Builder *builder, VmCode *code)
+{
+    VmType *declared = code->declared ? code->declared : code->signature;
+    Registers parameters = {0};
+    Value **arguments = VM_NEW(builder->arena, Value *, declared->count);
+    for (int i = 0; i < declared->count; i++)
+        if (declared->parameters[i]->kind != VM_TYPE_VALUE)
+            arguments[i] = value_fresh(builder, declared->parameters[i], false, &parameters);
+    Value *keywords =
+        code->keywords ? value_fresh(builder, code->keywords, false, &parameters) : NULL;
+    builder->ir.parameter_count = parameters.count;
+    if (!code->lambda)
+        return build_adapter(builder, code, arguments);
+    Frame frame = {.lambda = code->lambda, .line = code->lambda->line};
+    builder->frame = &frame;
+    builder->ir.place = build_place(builder);
+    builder->frame = NULL;
+    return evaluate_lambda(builder, code->lambda, code->signature, code->statics, arguments,
+                           declared->count, keywords);
+}
+
+static void build_return(Builder *builder, Value *value)
+{
+    Registers results = {0};
+    if (value)
+        value_flatten(builder, value, builder->code->result, &results);
+    if (value && results.count <= 1)
+        build(builder,
+              (IrInstruction){VM_RETURN, .operands = {results.count ? results.items[0] : 0}});
+    else if (value)
+        build(builder, (IrInstruction){VM_RETURN_MANY, .argument_count = results.count,
+                                       .arguments = results.items, .k.i = results.count});
+    ir_simplify(&builder->ir);
+}
+
+static void emit(Builder *builder, Value *value)
+{
+    VmRuntime *vm = builder->vm;
+    VmCode *code = builder->code;
+    build_return(builder, value);
+    ir_select(&builder->ir);
+    code->start = ir_emit(&builder->ir, &vm->compiler->arena, &vm->compiler->calls);
+    if (code->start)
+        return;
+    open_builder(builder, vm, builder->arena, code);
+    emit(builder, build_native(builder, refuse_frame, NULL, vm->types.bottom, NULL, 0));
+}
+
+static void infer(VmRuntime *vm, VmInference *inference)
+{
+    VmCompiler *compiler = vm->compiler;
+    VmCode *code = inference->code;
+    int first_provisional = compiler->provisional.count;
+    for (int guesses = 1;; guesses++) {
+        VmArena arena = {0};
+        Builder builder;
+        open_builder(&builder, vm, &arena, code);
+        inference->guess_is_used = false;
+        Value *value = build_body(&builder, code);
+        VmType *guess = code->result;
+        if (value && !vm_subtype(vm, value->type, guess))
+            code->result =
+                guesses > MOST_GUESSES ? vm->types.any : vm_merge_types(vm, guess, value->type);
+        bool settled = code->result == guess || !inference->guess_is_used;
+        if (settled)
+            emit(&builder, value);
+        vm_arena_free(&arena);
+        if (settled)
+            break;
+        while (compiler->provisional.count > first_provisional)
+            compiler->provisional.items[--compiler->provisional.count]->is_stale = true;
+    }
+    VM_PUSH(&compiler->arena, compiler->provisional, code);
+    for (int i = first_provisional; i < compiler->provisional.count; i++)
+        compiler->provisional.items[i]->inference->shallowest_guess =
+            inference->shallowest_guess < inference->depth ? inference->shallowest_guess
+                                                           : INT32_MAX;
+    if (inference->shallowest_guess == INT32_MAX)
+        compiler->provisional.count = first_provisional;
+}
+
+static VmCode *compile(VmRuntime *vm, VmCode model)
+{
+    VmCompiler outermost = {0};
+    if (!vm->compiler)
+        vm->compiler = &outermost;
+    VmCompiler *compiler = vm->compiler;
+    VmCode *code = vm_arena_copy(&vm->arena, &model, sizeof model);
+    VmInference *inference = code->inference = VM_NEW(&compiler->arena, VmInference, 1);
+    *inference = (VmInference){code,
+                               compiler->innermost,
+                               compiler->innermost ? compiler->innermost->depth + 1 : 0,
+                               INT32_MAX,
+                               true,
+                               false};
+    if (code->signature->count)
+        VM_PUSH(&vm->arena, code->signature->codes, code);
+    VM_PUSH(&compiler->arena, compiler->made, code);
+    compiler->innermost = inference;
+    infer(vm, inference);
+    compiler->innermost = inference->outer;
+    inference->is_open = false;
+    if (compiler != &outermost)
+        return code;
+    for (int i = 0; i < outermost.calls.count; i++)
+        outermost.calls.items[i]->target = ((VmCode *)outermost.calls.items[i]->k.p)->start;
+    for (int i = 0; i < outermost.made.count; i++)
+        outermost.made.items[i]->inference = NULL;
+    vm_arena_free(&outermost.arena);
+    vm->compiler = NULL;
+    return code;
+}
+
+// The newest code like `model`, stale or not.
+static VmCode *find(const VmCode *model)
+{
+    for (int i = model->signature->codes.count - 1; i >= 0; i--) {
+        VmCode *code = model->signature->codes.items[i];
+        if (code->lambda == model->lambda && code->keywords == model->keywords &&
+            code->declared == model->declared && (code->lambda || code->result == model->result))
+            return code;
+    }
+    return NULL;
+}
+
+// A method that calls itself with ever larger types has no last specialisation.
+static bool would_never_end(const VmRuntime *vm, const VmCode *model)
+{
+    int nested = 0, smaller = 0;
+    for (const VmInference *open = vm->compiler ? vm->compiler->innermost : NULL; open;
+         open = open->outer) {
+        const VmType *signature = open->code->signature;
+        if (open->code->lambda != model->lambda)
+            continue;
+        nested++;
+        smaller += signature->depth < model->signature->depth ||
+                   signature->count < model->signature->count;
+    }
+    return smaller > 2 || nested > DEEPEST_SELF_SPECIALIZATION;
+}
+
+VmCode *specialize_method(Builder *builder, const VmMatch *match, VmType *signature,
+                          VmType *keywords)
+{
+    VmRuntime *vm = builder->vm;
+    VmCode model = {.signature = signature,
+                    .keywords = keywords,
+                    .result = vm->types.bottom,
+                    .lambda = match->method->lambda,
+                    .statics = match->statics};
+    VmCode *code = find(&model);
+    if (!code || (code->is_stale && !(code->inference && code->inference->is_open))) {
+        // An adapter is where a call ends up that could not be specialised before.
+        if (builder->frame &&
+            (would_never_end(vm, &model) || vm_c_stack_is_low(vm->compiling_thread)))
+            return NULL;
+        if (code && code->inference)
+            model.result = code->result; // Dropped provisional code is a good first guess.
+        code = compile(vm, model);
+    }
+    VmInference *callee = code->inference, *caller = vm->compiler ? vm->compiler->innermost : NULL;
+    if (callee && caller) {
+        callee->guess_is_used |= callee->is_open;
+        int depth = callee->is_open ? callee->depth : callee->shallowest_guess;
+        if (depth < caller->shallowest_guess)
+            caller->shallowest_guess = depth;
+    }
+    return code;
+}
+
+VmCode *vm_adapter(VmRuntime *vm, VmType *declared, VmType *signature, VmType *result)
+{
+    VmCode model = {.signature = signature, .declared = declared, .result = result};
+    VmCode *code = find(&model);
+    return code && !code->is_stale ? code : compile(vm, model);
+}
+
+VmCode *vm_compile_statement(VmRuntime *vm, const CoreLambda *statement)
+{
+    return compile(vm, (VmCode){.signature = vm_tuple_type(vm, NULL, 0),
+                                .result = vm->types.any,
+                                .lambda = statement});
+}
+
+void *vm_fold(VmRuntime *vm, const CoreLambda *lambda, VmType **statics)
+{
+    VmArena arena = {0};
+    Builder builder;
+    if (!vm->folded)
+        vm->folded = VM_NEW(&vm->arena, VmCode, 1);
+    open_builder(&builder, vm, &arena, vm->folded);
+    builder.is_folding = true;
+    Value *value = evaluate_lambda(&builder, lambda, NULL, statics, NULL, 0, NULL);
+    void *object = value ? value_object(&builder, value) : NULL;
+    vm_arena_free(&arena);
+    return object;
+}
+
+Ir *vm_typed_form(VmRuntime *vm, VmCode *code, VmArena *arena)
+{
+    Builder *builder = VM_NEW(arena, Builder, 1);
+    open_builder(builder, vm, arena, code);
+    build_return(builder, build_body(builder, code));
+    return &builder->ir;
+}
+
+bool vm_begin_compiling(VmThread *thread)
+{
+    if (vm_c_stack_is_low(thread))
+        return vm_raise(thread, "StackOverflowError", NULL, 0);
+    vm_lock_compiler(thread);
+    return true;
+}
+
+bool vm_end_compiling(VmThread *thread)
+{
+    vm_unlock_compiler(thread);
+    for (int i = 0; i < VM_LARGEST_LAYER_COUNT; i++)
+        if (thread->vm->options.layers[i] && thread->vm->options.layers[i]->compiled)
+            thread->vm->options.layers[i]->compiled(thread);
+    return thread->failure == VM_OK;
+}

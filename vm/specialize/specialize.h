@@ -1,0 +1,23 @@
+// Turns core code into bytecode for given argument types. All of it needs the compiler's lock.
+#pragma once
+
+#include "vm/interp/code.h"
+
+enum { VM_MOST_ARGUMENTS = 4096 };
+
+// These take and release the lock. Code made in between may run once the second has returned true.
+bool vm_begin_compiling(VmThread *thread);
+bool vm_end_compiling(VmThread *thread);
+
+// Code that calls its first argument with the others, and asserts that it gives a `result`.
+// `declared` and `signature` are tuples; see VmCode. Arguments and result lie in slots as
+// native.h describes.
+VmCode *vm_adapter(VmRuntime *vm, VmType *declared, VmType *signature, VmType *result);
+// Code with no arguments, which gives the statement's value boxed.
+VmCode *vm_compile_statement(VmRuntime *vm, const CoreLambda *statement);
+void *vm_run_statement(VmThread *thread, const CoreLambda *statement); // Takes the lock itself.
+// The value of a lambda with no parameters, or NULL if that is no constant.
+void *vm_fold(VmRuntime *vm, const CoreLambda *lambda, VmType **statics);
+
+int vm_slot_count(VmRuntime *vm, VmType *type);
+const struct VmBuiltin *vm_find_builtin(const VmRuntime *vm, const char *name);

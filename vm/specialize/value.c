@@ -1,0 +1,213 @@
+// Makes values: from constants, from new registers, and from memory.
+#include "vm/specialize/builder.h"
+
+Value *value_new(Builder *builder, Value value)
+{
+    return vm_arena_copy(builder->arena, &value, sizeof value);
+}
+
+Value *value_in(Builder *builder, VmType *type, IrRegister reg)
+{
+    bool is_scalar = vm_lay_out(builder->vm, type)->is_inline;
+    return value_new(builder, (Value){type, is_scalar ? FORM_SCALAR : FORM_BOXED, .reg = reg});
+}
+
+// A union is taken apart if boxing one of its members would allocate.
+ValueForm value_form_of(VmRuntime *vm, VmType *type)
+{
+    if (vm_lay_out(vm, type)->is_inline)
+        return type->family->is_scalar ? FORM_SCALAR : FORM_FIELDS;
+    if (vm_is_fixed_tuple(vm, type))
+        return FORM_FIELDS;
+    bool allocates = false;
+    for (int i = 0; type->kind == VM_TYPE_UNION && i < type->count; i++) {
+        VmType *member = type->parameters[i];
+        if (type->count > VM_LARGEST_SPLIT_UNION ||
+            !(member->is_exact || vm_is_fixed_tuple(vm, member)))
+            return FORM_BOXED;
+        allocates |= value_form_of(vm, member) != FORM_BOXED && !member->instance;
+    }
+    return allocates ? FORM_UNION : FORM_BOXED;
+}
+
+// Builds a value of `type`, asking `leaf` for each register. The offsets are those in memory.
+typedef struct Source {
+    Value *(*leaf)(Builder *builder, const struct Source *source, VmType *type, VmScalar scalar,
+                   int64_t offset);
+    Registers *registers;
+    const char *bytes;
+    IrRegister address;
+} Source;
+
+static Value *assemble(Builder *builder, const Source *source, VmType *type, bool boxed,
+                       int64_t offset)
+{
+    ValueForm form = boxed ? FORM_BOXED : value_form_of(builder->vm, type);
+    if (form == FORM_SCALAR || form == FORM_BOXED)
+        return source->leaf(builder, source, type,
+                            form == FORM_BOXED ? VM_REFERENCE : type->family->scalar, offset);
+    Value *value = value_new(
+        builder, (Value){type, form, .count = type->is_exact ? type->field_count : type->count});
+    if (form == FORM_UNION)
+        value->reg = source->leaf(builder, source, builder->vm->types.int64, VM_INT64, 0)->reg;
+    value->parts = VM_NEW(builder->arena, Value *, value->count);
+    for (int i = 0; i < value->count; i++)
+        value->parts[i] = type->is_exact ? assemble(builder, source, type->fields[i].type,
+                                                    !type->fields[i].type->is_inline,
+                                                    offset + type->fields[i].offset)
+                                         : assemble(builder, source, type->parameters[i], false, 0);
+    return value;
+}
+
+static Value *constant_leaf(Builder *builder, const Source *source, VmType *type, VmScalar scalar,
+                            int64_t offset)
+{
+    VmSlot bits = vm_load_scalar(scalar, source->bytes + offset);
+    if (scalar == VM_REFERENCE)
+        return value_of(builder, bits.p);
+    return value_in(builder, type, ir_new_constant(&builder->ir, scalar, bits));
+}
+
+Value *value_of(Builder *builder, const void *object)
+{
+    VmType *type = vm_lay_out(builder->vm, vm_exact_type_of(builder->vm, object));
+    IrRegister reg = ir_new_constant(&builder->ir, VM_REFERENCE, (VmSlot){.p = (void *)object});
+    if (!type->is_inline)
+        return value_in(builder, type, reg);
+    Value *value = assemble(builder, &(Source){constant_leaf, .bytes = object}, type, false, 0);
+    value->box = reg;
+    return value;
+}
+
+static Value *fresh_leaf(Builder *builder, const Source *source, VmType *type, VmScalar scalar,
+                         int64_t offset)
+{
+    (void)offset;
+    IrRegister reg = ir_new_register(&builder->ir, scalar);
+    VM_PUSH(builder->arena, *source->registers, reg);
+    return value_in(builder, type, reg);
+}
+
+Value *value_fresh(Builder *builder, VmType *type, bool boxed, Registers *registers)
+{
+    return assemble(builder, &(Source){fresh_leaf, .registers = registers}, type, boxed, 0);
+}
+
+static Value *given_leaf(Builder *builder, const Source *source, VmType *type, VmScalar scalar,
+                         int64_t offset)
+{
+    (void)scalar, (void)offset;
+    return value_in(builder, type, source->address);
+}
+
+Value *value_around(Builder *builder, VmType *type, IrRegister reg)
+{
+    return assemble(builder, &(Source){given_leaf, .address = reg}, type,
+                    !vm_lay_out(builder->vm, type)->is_inline, 0);
+}
+
+static Value *loaded_leaf(Builder *builder, const Source *source, VmType *type, VmScalar scalar,
+                          int64_t offset)
+{
+    IrInstruction load = {vm_access(VM_LOAD_INT8, scalar), .operands = {source->address},
+                          .k.i = offset};
+    return value_in(builder, type, build_result(builder, scalar, load));
+}
+
+Value *value_load(Builder *builder, VmType *type, IrRegister address, int64_t offset)
+{
+    bool boxed = !vm_lay_out(builder->vm, type)->is_inline;
+    return assemble(builder, &(Source){loaded_leaf, .address = address}, type, boxed, offset);
+}
+
+// `owner` is the object for the write barrier.
+void value_store(Builder *builder, VmType *type, Registers stored, IrRegister address,
+                 int64_t offset, IrRegister owner)
+{
+    for (int i = 0; i < stored.count; i++) {
+        VmLeaf leaf = type->is_inline ? type->leaves[i] : (VmLeaf){VM_REFERENCE, 0};
+        build(builder, (IrInstruction){vm_access(VM_STORE_INT8, leaf.scalar),
+                                       .operands = {address, stored.items[i],
+                                                    leaf.scalar == VM_REFERENCE ? owner : 0},
+                                       .k.i = offset + leaf.offset});
+    }
+}
+
+int vm_slot_count(VmRuntime *vm, VmType *type)
+{
+    if (type->kind == VM_TYPE_VALUE || vm_lay_out(vm, type)->is_inline)
+        return type->leaf_count;
+    ValueForm form = value_form_of(vm, type);
+    int count = form != FORM_FIELDS;
+    for (int i = 0; form != FORM_BOXED && i < type->count; i++)
+        count += vm_slot_count(vm, type->parameters[i]);
+    return count;
+}
+
+Value *value_of_integer(Builder *builder, int64_t integer)
+{
+    return value_in(builder, builder->vm->types.int64, build_word(builder, integer));
+}
+
+Value *value_of_bool(Builder *builder, bool truth)
+{
+    return value_of(builder, builder->vm->booleans[truth]);
+}
+
+Value *value_of_name(Builder *builder, const char *name)
+{
+    return value_of(builder, vm_symbol_of(name));
+}
+
+Value *value_of_nothing(Builder *builder)
+{
+    return value_new(builder, (Value){.type = builder->vm->types.nothing, .form = FORM_FIELDS});
+}
+
+Value *value_tuple(Builder *builder, Value **elements, int count)
+{
+    VmType *types[count + 1];
+    for (int i = 0; i < count; i++)
+        types[i] = elements[i]->type;
+    VmType *type = vm_lay_out(builder->vm, vm_tuple_type(builder->vm, types, count));
+    Value **parts = vm_arena_copy(builder->arena, elements, sizeof(Value *) * count);
+    return value_new(builder, (Value){type, FORM_FIELDS, .count = count, .parts = parts});
+}
+
+Value *value_boxed(Builder *builder, Value *value)
+{
+    Value **parts = vm_arena_copy(builder->arena, &value, sizeof(Value *));
+    return value_new(builder,
+                     (Value){builder->vm->types.boxed, FORM_FIELDS, .count = 1, .parts = parts});
+}
+
+bool value_is_constant(const Builder *builder, const Value *value)
+{
+    if (value->form != FORM_FIELDS)
+        return value->form != FORM_UNION && ir_is_constant(&builder->ir, value->reg);
+    for (int i = 0; i < value->count; i++)
+        if (!value_is_constant(builder, value->parts[i]))
+            return false;
+    return value->type->is_exact;
+}
+
+VmSlot value_bits(const Builder *builder, const Value *value)
+{
+    return builder->ir.registers.items[value->reg].value;
+}
+
+void *value_object(Builder *builder, Value *value)
+{
+    if (!value_is_constant(builder, value))
+        return NULL;
+    IrRegister box = value_box(builder, value);
+    return builder->ir.registers.items[box].value.p;
+}
+
+VmType *value_as_type(const Builder *builder, const Value *value)
+{
+    VmType *type = value->type;
+    return type->is_exact && type->family == builder->vm->type_family
+               ? vm_parameter_object(type->parameters[0])
+               : NULL;
+}

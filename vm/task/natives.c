@@ -1,0 +1,213 @@
+// The natives under tasks.jl and locks.jl. Every wait of a script goes through `wait_for`.
+#include "vm/interp/code.h"
+#include "vm/task/task.h"
+
+#include <time.h>
+
+static bool is_disturbed(const VmThread *thread)
+{
+    return thread->gc.poll & (VM_POLL_HALT | VM_POLL_INTERRUPT);
+}
+
+// May return early, so callers loop.
+static bool wait_for(VmThread *thread, GcWait wait, bool keeps_place)
+{
+    if (!vm_may_work(thread, "a wait in the runtime"))
+        return false;
+    if (!keeps_place)
+        vm_give_up_place(thread);
+    thread->waiting_on = wait.word;
+    if (!is_disturbed(thread))
+        gc_block(&thread->gc, &wait);
+    thread->waiting_on = NULL;
+    if (!keeps_place)
+        vm_take_place(thread);
+    return !is_disturbed(thread) || vm_poll(thread, false);
+}
+
+// The object's first field is the word. A task's second is its owner.
+static bool wait_while(VmThread *thread, VmSlot *slots)
+{
+    GcWaitKind kind = (GcWaitKind)(GC_WAIT_LOCK + slots[2].i);
+    _Atomic uint32_t *word = slots[0].p;
+    GcWait wait = {kind, word, (uint32_t)slots[1].u, kind == GC_WAIT_TASK ? word + 1 : NULL, -1};
+    while (*word == wait.expected)
+        if (!wait_for(thread, wait, false))
+            return false;
+    return true;
+}
+
+static bool wake(VmThread *thread, VmSlot *slots)
+{
+    gc_wake(&thread->gc, slots[0].p, INT32_MAX);
+    return true;
+}
+
+static bool sleep_for(VmThread *thread, VmSlot *slots)
+{
+    _Atomic uint32_t never = 0;
+    int64_t left = slots[0].i, end = gc_now_ns(thread->vm->heap) + left;
+    do {
+        if (!wait_for(thread, (GcWait){GC_WAIT_SLEEP, &never, 0, NULL, left}, false))
+            return false;
+    } while ((left = end - gc_now_ns(thread->vm->heap)) > 0);
+    return true;
+}
+
+static bool yield(VmThread *thread, VmSlot *slots)
+{
+    (void)slots;
+    if (!vm_may_work(thread, "a yield"))
+        return false;
+    vm_give_up_place(thread);
+    gc_yield(&thread->gc);
+    vm_take_place(thread);
+    return vm_poll(thread, true);
+}
+
+static bool spawn(VmThread *thread, VmSlot *slots)
+{
+    return vm_spawn(thread, slots[0].p);
+}
+
+static bool end_task(VmThread *thread, VmSlot *slots)
+{
+    (void)slots;
+    return vm_may_work(thread, "the end of a task");
+}
+
+// The argument is the task to take if the thread has none yet.
+static bool current_task(VmThread *thread, VmSlot *slots)
+{
+    if (!thread->task && slots[0].p != thread->vm->nothing)
+        thread->task = slots[0].p;
+    return vm_return(slots, thread->task ? thread->task : thread->vm->nothing);
+}
+
+static bool thread_id(VmThread *thread, VmSlot *slots)
+{
+    if (!thread->place)
+        thread->place = vm_foreign_thread_id(thread);
+    slots[0].i = thread->place;
+    return true;
+}
+
+static bool place_count(VmThread *thread, VmSlot *slots)
+{
+    slots[0].i = thread->vm->options.places;
+    return true;
+}
+
+static bool monotonic_time(VmThread *thread, VmSlot *slots)
+{
+    slots[0].i = gc_now_ns(thread->vm->heap);
+    return true;
+}
+
+static bool wall_time(VmThread *thread, VmSlot *slots)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    bool is_virtual = thread->vm->options.gc.observer.scheduler != NULL;
+    slots[0].f = is_virtual ? 1e-9 * (double)gc_now_ns(thread->vm->heap)
+                            : (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return true;
+}
+
+// The library's ReentrantLock and SpinLock.
+typedef struct Lock {
+    _Atomic uint32_t word, owner;
+    _Atomic int64_t task; // A pooled thread may outlive a task that never unlocked.
+    int64_t depth;
+} Lock;
+
+enum { FREE, HELD, CONTENDED };
+
+static void announce(VmThread *thread, GcEventKind kind, const Lock *lock)
+{
+    if (thread->vm->options.gc.observer.events & GC_EVENT_BIT(kind))
+        gc_emit(&thread->gc, kind, lock);
+}
+
+static bool is_held_by(const Lock *lock, const VmThread *thread)
+{
+    return atomic_load_explicit(&lock->owner, memory_order_relaxed) == thread->gc.id &&
+           atomic_load_explicit(&lock->task, memory_order_relaxed) == thread->gc.task;
+}
+
+static void set_holder(Lock *lock, uint32_t owner, int task)
+{
+    atomic_store_explicit(&lock->task, task, memory_order_relaxed);
+    atomic_store_explicit(&lock->owner, owner, memory_order_release);
+}
+
+// Takes the lock, whether it is reentrant, and whether to wait. A SpinLock's waiter sleeps too, but
+// keeps its place as a spinning one would.
+static bool acquire(VmThread *thread, VmSlot *slots)
+{
+    Lock *lock = slots[0].p;
+    bool is_reentrant = slots[1].u, waits = slots[2].u;
+    announce(thread, GC_EVENT_SWITCH_POINT, NULL);
+    if (!is_reentrant || !is_held_by(lock, thread)) {
+        if (waits)
+            announce(thread, GC_EVENT_LOCK_WANTED, lock);
+        uint32_t expected = FREE;
+        bool is_taken = atomic_compare_exchange_strong(&lock->word, &expected, HELD);
+        if (!is_taken && !waits) {
+            slots[0].u = false;
+            return true;
+        }
+        while (!is_taken && atomic_exchange(&lock->word, CONTENDED) != FREE)
+            if (!wait_for(thread, (GcWait){GC_WAIT_LOCK, &lock->word, CONTENDED, &lock->owner, -1},
+                          !is_reentrant))
+                return false;
+        set_holder(lock, thread->gc.id, thread->gc.task);
+        gc_defer_finalizers(&thread->gc);
+        announce(thread, GC_EVENT_LOCK_TAKEN, lock);
+    }
+    lock->depth++;
+    slots[0].u = true;
+    return true;
+}
+
+static bool release(VmThread *thread, VmSlot *slots)
+{
+    Lock *lock = slots[0].p;
+    if (lock->word == FREE)
+        return vm_raise_message(thread, "ErrorException", "unlock count must match lock count");
+    if (slots[1].u && !is_held_by(lock, thread))
+        return vm_raise_message(thread, "ErrorException", "unlock from wrong thread");
+    if (--lock->depth)
+        return true;
+    announce(thread, GC_EVENT_LOCK_RELEASED, lock);
+    set_holder(lock, 0, 0);
+    if (atomic_exchange(&lock->word, FREE) == CONTENDED)
+        gc_wake(&thread->gc, &lock->word, 1);
+    announce(thread, GC_EVENT_SWITCH_POINT, NULL);
+    gc_resume_finalizers(&thread->gc);
+    return true;
+}
+
+static bool held_depth(VmThread *thread, VmSlot *slots)
+{
+    slots[0].i = is_held_by(slots[0].p, thread) ? ((Lock *)slots[0].p)->depth : 0;
+    return true;
+}
+
+const VmNative vm_task_natives[] = {
+    {"wait_while", wait_while},
+    {"wake", wake},
+    {"sleep", sleep_for},
+    {"yield", yield},
+    {"spawn", spawn},
+    {"end_task", end_task},
+    {"current_task", current_task},
+    {"thread_id", thread_id},
+    {"place_count", place_count},
+    {"monotonic_time", monotonic_time},
+    {"wall_time", wall_time},
+    {"acquire", acquire},
+    {"release", release},
+    {"held_depth", held_depth},
+    {NULL, NULL},
+};
