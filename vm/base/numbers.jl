@@ -55,7 +55,8 @@ end
 @inline function reinterpret(::Type{T}, x) where {T}
     _is_plain(T) && _is_plain(typeof(x)) && sizeof(T) == sizeof(x) && return _bitcast(T, x)
     message = "reinterpret needs two plain types of one size"
-    throw(isprimitivetype(T) && isprimitivetype(typeof(x)) ? ErrorException(message) : ArgumentError(message))
+    isprimitivetype(T) && isprimitivetype(typeof(x)) && error(message)
+    throw(ArgumentError(message))
 end
 
 zero(::Type{T}) where {T<:Number} = convert(T, 0)

@@ -21,7 +21,7 @@ function _neutral(f, op, items)
         (op === (&) || op === (|)) && T === Bool && return op === (&)
         op === vcat && T <: Vector && return T()
     end
-    throw(ArgumentError("reducing over an empty collection is not allowed; consider supplying `init`"))
+    throw(ArgumentError("reducing over an empty collection needs `init`"))
 end
 
 @inline mapfoldl(f, op, items; init=_absent) = _fold(f, op, items, init)
@@ -111,7 +111,8 @@ function _range_sum(r)
     steps = iseven(n) ? (n >> 1) * (n - 1) : n * ((n - 1) >> 1)
     r isa OrdinalRange && return n * first(r) + steps * step(r)
     strides = n * r.offset + steps * r.stride
-    return eltype(r)((fma(strides, r.step.hi, strides * r.step.lo) + n * r.start.hi) / r.denominator)
+    total = fma(strides, r.step.hi, strides * r.step.lo) + n * r.start.hi
+    return eltype(r)(total / r.denominator)
 end
 
 extrema(items; init=_absent) = extrema(identity, items; init)

@@ -35,7 +35,7 @@ hasproperty(x, name::Symbol) = name in propertynames(x)
 @inline function getproperty(T::Type, name::Symbol)
     name === :parameters && return _type_parameters(T)
     name === :types && return fieldtypes(T)
-    return _refuse("the field `$name` of a type is not supported; use nameof, supertype or fieldtypes")
+    return _refuse("the field `$name` of a type is not supported; use nameof or supertype")
 end
 
 @inline function sizeof(::Type{T}) where {T}

@@ -157,7 +157,11 @@ function replace(s::AbstractString, rules::Pair...; count::Integer=typemax(Int))
         i == 0 && break
         pattern, new = rules[chosen]
         print(io, _between(s, start, i))
-        print(io, new isa Function ? new(pattern isa AbstractString ? _between(s, i, after) : s[i]) : new)
+        if new isa Function
+            print(io, new(pattern isa AbstractString ? _between(s, i, after) : s[i]))
+        else
+            print(io, new)
+        end
         start = after
         i > ncodeunits(s) && break
         matches = _next_matches(s, rules, matches, after > i ? after : nextind(s, i))
