@@ -55,7 +55,7 @@ show(io::IO, s::Cstring) = print(io, "Cstring(", repr(_cast(UInt64, s.address)),
 
 mutable struct RefValue{T} <: Ref{T}
     x::T
-    RefValue{T}() where {T} = _new(RefValue{T})
+    RefValue{T}() where {T} = new{T}()
     RefValue{T}(x) where {T} = _new(RefValue{T}, _convert(T, x))
 end
 RefValue(x) = RefValue{typeof(x)}(x)

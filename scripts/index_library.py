@@ -45,7 +45,7 @@ def classify(text: str) -> tuple[str, int]:
     text = re.sub(r"^(@(no)?inline )?(function )?", "", text)
     if found := re.match(r"(?:mutable struct|struct|abstract type) ([\w.]+)", text):
         return found[1], TYPE
-    if found := re.match(r"const (\S+?)(\{.*?\})? =", text):
+    if found := re.match(r"const \(?(\S+?)\)?(\{.*?\})? =", text):
         return found[1], CONSTANT
     if found := re.match(r"macro ((?:\w+\.)*)([\w!]+)", text):
         return f"{found[1]}@{found[2]}", MACRO

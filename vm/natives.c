@@ -38,12 +38,6 @@ static bool flush(VmThread *thread, VmSlot *slots)
     return write_out(thread, (int)slots[0].i, NULL, 0);
 }
 
-static bool symbol(VmThread *thread, VmSlot *slots)
-{
-    const VmString *text = slots[0].p;
-    return vm_return(slots, vm_new_symbol(thread, text->bytes, (size_t)text->length));
-}
-
 static bool type_text(VmThread *thread, VmSlot *slots)
 {
     char *text = NULL;
@@ -177,7 +171,6 @@ static bool candidates(VmThread *thread, VmSlot *slots)
 const VmNative vm_runtime_natives[] = {
     {"write", write_bytes},
     {"flush", flush},
-    {"symbol", symbol},
     {"type_text", type_text},
     {"identity_hash", identity_hash},
     {"call_with_vector", call_with_vector},

@@ -70,7 +70,7 @@ function String(bytes::Vector{UInt8})
 end
 Array{T,1}(s::AbstractString) where {T} = T === UInt8 ? _append_text!(UInt8[], s) : collect(T, s)
 
-Symbol(xs...) = _native(:symbol, Symbol, string(xs...)::String)
+Symbol(xs...) = _symbol(string(xs...)::String)
 Symbol(name::Symbol) = name
 isless(a::Symbol, b::Symbol) = isless(String(a), String(b))
 

@@ -105,16 +105,6 @@ static bool leans_narrower(VmRuntime *vm, VmType *a, VmType *b)
     return a->family != b->family && lineage(a, b->family);
 }
 
-static int compare_argument(VmRuntime *vm, VmType *a, VmType *b, bool *conflict)
-{
-    int order = vm_subtype(vm, a, b) - vm_subtype(vm, b, a);
-    if (order || vm_subtype(vm, a, b))
-        return order;
-    order = leans_narrower(vm, a, b) - leans_narrower(vm, b, a);
-    *conflict |= order == 0;
-    return order;
-}
-
 // Whether `a` wins over `b` in a call with `count` arguments that both accept.
 static bool is_more_specific(VmRuntime *vm, const VmMethod *a, const VmMethod *b, int count)
 {
@@ -122,16 +112,21 @@ static bool is_more_specific(VmRuntime *vm, const VmMethod *a, const VmMethod *b
         return true;
     if (vm_subtype(vm, b->signature, a->signature))
         return false;
-    bool wins = false, conflict = false;
+    bool wins = false, is_mixed = false;
+    int leaning = 0;
     for (int i = 0; i < count; i++) {
-        int order = compare_argument(vm, argument_type(vm, a->signature, i),
-                                     argument_type(vm, b->signature, i), &conflict);
-        if (order < 0)
+        VmType *first = argument_type(vm, a->signature, i),
+               *second = argument_type(vm, b->signature, i);
+        bool within = vm_subtype(vm, first, second), around = vm_subtype(vm, second, first);
+        if (around && !within)
             return false;
-        wins |= order > 0;
+        wins |= within && !around;
+        is_mixed |= !within;
+        if (!within)
+            leaning += leans_narrower(vm, first, second) - leans_narrower(vm, second, first);
     }
-    if (wins || conflict)
-        return wins;
+    if (wins || is_mixed)
+        return wins || leaning > 0;
     bool a_fixed = vm_is_fixed_tuple(vm, arguments_of(a)),
          b_fixed = vm_is_fixed_tuple(vm, arguments_of(b));
     return a_fixed != b_fixed ? a_fixed

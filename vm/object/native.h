@@ -9,7 +9,7 @@
 // These serve the library:
 //   vector_resize(v, n)  vector_reserve(v, n)  vector_drop_first(v, n)  vector_grow_first(v, n)
 //   vector_copy(to, at, from, at, n)    Checked, may overlap, and both have one element type.
-//   symbol(string)  type_text(_boxed(T))  identity_hash(_boxed(x))  write(stream, pointer, n)
+//   type_text(_boxed(T))  identity_hash(_boxed(x))  write(stream, pointer, n)
 //   flush(stream)
 #pragma once
 

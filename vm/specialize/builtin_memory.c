@@ -199,7 +199,25 @@ static Value *object(Builder *builder, Call call)
     return value_in(builder, builder->vm->types.any, reg);
 }
 
+static bool intern(VmThread *thread, VmSlot *slots)
+{
+    const VmString *text = slots[0].p;
+    return vm_return(slots, vm_new_symbol(thread, text->bytes, (size_t)text->length));
+}
+
+static Value *symbol(Builder *builder, Call call)
+{
+    Value *text = call.arguments[0];
+    if (!is_text(builder, text))
+        return call_mismatch(builder, call);
+    if (!value_is_constant(builder, text))
+        return build_native(builder, intern, NULL, builder->vm->types.symbol, &text, 1);
+    const VmString *known = value_bits(builder, text).p;
+    return value_of_name(builder, vm_intern(builder->vm, known->bytes, (size_t)known->length));
+}
+
 const VmBuiltin vm_memory_builtins[] = {
+    {"_symbol", symbol, 1, 1, ALL_EXACT, 0},
     {"_vector", new_vector, 3, 3, ALL_EXACT, 0},
     {"_length", length, 1, 1, ALL_EXACT, 0},
     {"_capacity", capacity, 1, 1, ALL_EXACT, 0},

@@ -30,12 +30,12 @@ void ir_live_out(const Ir *ir, const IrBlock *block, uint64_t *live)
 
 void ir_step_back(const Ir *ir, const IrBlock *block, IrInstruction *instruction, uint64_t *live)
 {
-    IR_EACH_RESULT(written, instruction)
-    if (*written > 0 && !(block->handler && ir_set_has(block->handler->live_in, *written)))
-        live[*written / 64] &= ~(UINT64_C(1) << (*written % 64));
-    IR_EACH_USE(use, instruction)
-    if (*use > 0 && !ir_is_constant(ir, *use))
-        live[*use / 64] |= UINT64_C(1) << (*use % 64);
+    IR_EACH_RESULT (written, instruction)
+        if (*written > 0 && !(block->handler && ir_set_has(block->handler->live_in, *written)))
+            live[*written / 64] &= ~(UINT64_C(1) << (*written % 64));
+    IR_EACH_USE (use, instruction)
+        if (*use > 0 && !ir_is_constant(ir, *use))
+            live[*use / 64] |= UINT64_C(1) << (*use % 64);
 }
 
 static bool is_dead(const IrInstruction *instruction, const uint64_t *live)
@@ -71,6 +71,17 @@ static void sweep(const Ir *ir, IrBlock *block, uint64_t *live)
     block->code.capacity -= first_kept;
 }
 
+static void give_number(Ir *ir, const IrRegisterInfo *old, IrRegister *numbers, IrRegister *reg)
+{
+    if (*reg <= 0)
+        return;
+    if (!numbers[*reg]) {
+        numbers[*reg] = ir->registers.count;
+        VM_PUSH(ir->arena, ir->registers, old[*reg]);
+    }
+    *reg = numbers[*reg];
+}
+
 // Most registers belonged to code that was folded or dropped. Without them the sets are small.
 static void renumber(Ir *ir)
 {
@@ -80,19 +91,13 @@ static void renumber(Ir *ir)
     ir->registers.count = ir->registers.capacity = ir->parameter_count + 1;
     for (IrRegister reg = 1; reg <= ir->parameter_count; reg++)
         numbers[reg] = reg;
-#define RENUMBER(reg)                                       \
-    if (*(reg) > 0) {                                       \
-        if (!numbers[*(reg)]) {                             \
-            numbers[*(reg)] = ir->registers.count;          \
-            VM_PUSH(ir->arena, ir->registers, old[*(reg)]); \
-        }                                                   \
-        *(reg) = numbers[*(reg)];                           \
-    }
     for (int i = 0; i < ir->blocks.count; i++)
         for (int j = 0; j < ir->blocks.items[i]->code.count; j++) {
             IrInstruction *instruction = &ir->blocks.items[i]->code.items[j];
-            IR_EACH_USE(use, instruction)
-            RENUMBER(use) IR_EACH_RESULT(written, instruction) RENUMBER(written)
+            IR_EACH_USE (use, instruction)
+                give_number(ir, old, numbers, use);
+            IR_EACH_RESULT (written, instruction)
+                give_number(ir, old, numbers, written);
         }
 }
 

@@ -24,8 +24,8 @@ static bool commutes(VmOpcode opcode)
 static int reads_of(IrInstruction *instruction, IrRegister reg)
 {
     int reads = 0;
-    IR_EACH_USE(use, instruction)
-    reads += *use == reg;
+    IR_EACH_USE (use, instruction)
+        reads += *use == reg;
     return reads;
 }
 
@@ -190,8 +190,7 @@ static void load_constants(Ir *ir, IrBlock *block)
     block->code.count = 0;
     for (int i = 0; i < count; i++) {
         use_immediate(ir, &code[i]);
-        IR_EACH_USE(use, &code[i])
-        {
+        IR_EACH_USE (use, &code[i]) {
             bool is_outgoing = index_ >= 3 && vm_opcode_traits(code[i].opcode) & VM_OUTGOING;
             if (!ir_is_constant(ir, *use) || is_outgoing || code[i].opcode == VM_KEEP)
                 continue;

@@ -64,9 +64,9 @@ static void order_blocks(Ir *ir)
 
 static bool writes(IrInstruction *instruction, IrRegister reg)
 {
-    IR_EACH_RESULT(written, instruction)
-    if (*written == reg)
-        return true;
+    IR_EACH_RESULT (written, instruction)
+        if (*written == reg)
+            return true;
     return false;
 }
 

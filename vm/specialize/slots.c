@@ -33,10 +33,10 @@ static void find_conflicts(Ir *ir, Node *nodes, IrBlock *block, uint64_t *live)
     for (int i = block->code.count - 1; i >= 0; i--) {
         IrInstruction *instruction = &block->code.items[i];
         IrRegister copied = instruction->opcode == VM_MOVE ? instruction->operands[0] : 0;
-        IR_EACH_RESULT(written, instruction)
-        for (IrRegister reg = 0; *written > 0 && (reg = ir_set_next(ir, live, reg));)
-            if (reg != copied)
-                add_conflict(ir, nodes, *written, reg);
+        IR_EACH_RESULT (written, instruction)
+            for (IrRegister reg = 0; *written > 0 && (reg = ir_set_next(ir, live, reg));)
+                if (reg != copied)
+                    add_conflict(ir, nodes, *written, reg);
         ir_step_back(ir, block, instruction, live);
     }
 }
