@@ -6,6 +6,7 @@ struct SubString{T} <: AbstractString
     string::T
     offset::Int
     ncodeunits::Int
+    SubString{T}(s::AbstractString, bounds...) where {T} = SubString(s, bounds...)
 end
 
 # The `count` bytes after the first `offset`. This is how natives take text, and they check it.
@@ -15,7 +16,6 @@ end
 
 SubString(s::AbstractString) = _span(s)
 SubString(s::AbstractString, r::AbstractUnitRange) = SubString(s, first(r), last(r))
-SubString{T}(s::AbstractString, bounds...) where {T} = SubString(s, bounds...)
 function SubString(s::AbstractString, first::Integer, last::Integer=lastindex(s))
     i, j = Int64(first), Int64(last)
     i > j && return _slice(s, 0, 0)

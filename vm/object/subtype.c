@@ -20,6 +20,7 @@ typedef struct Unknown {
 typedef struct Solver {
     const VmRuntime *vm;
     int count, wanted;
+    int invariant_depth;
     VmType **values;
     Unknown unknowns[MOST_UNKNOWNS];
 } Solver;
@@ -48,8 +49,10 @@ static bool must_equal(Solver *solver, Unknown *unknown, VmType *type)
         return vm_same_type(solver->vm, type, unknown->equals);
     unknown->equals = type;
     VmType *lower = unknown->variable->lower;
-    return subtype(solver, type, unknown->variable->upper) &&
-           (lower->is_open || vm_is_bottom(lower) || vm_subtype(solver->vm, lower, type));
+    solver->invariant_depth++;
+    bool fits = subtype(solver, type, unknown->variable->upper);
+    solver->invariant_depth--;
+    return fits && (lower->is_open || vm_is_bottom(lower) || vm_subtype(solver->vm, lower, type));
 }
 
 static bool must_cover(Solver *solver, Unknown *unknown, VmType *type)
@@ -189,6 +192,15 @@ static bool subtype_of_a_member(Solver *solver, VmType *sub, VmType *super)
     return false;
 }
 
+// Vector is no AbstractVector{T} for any one T, so it does not match Type{<:AbstractVector{T}}.
+static bool escapes(const Solver *solver, const VmType *variable)
+{
+    for (int i = 0; solver->invariant_depth && i < solver->count; i++)
+        if (solver->unknowns[i].equals && vm_mentions(solver->unknowns[i].equals, variable))
+            return true;
+    return false;
+}
+
 static bool subtype(Solver *solver, VmType *sub, VmType *super)
 {
     if (super == solver->vm->types.any || (sub == super && !super->is_open))
@@ -203,7 +215,7 @@ static bool subtype(Solver *solver, VmType *sub, VmType *super)
         return true;
     }
     if (sub->kind == VM_TYPE_WHERE)
-        return subtype(solver, sub->body, super);
+        return subtype(solver, sub->body, super) && !escapes(solver, sub->variable);
     if (super->kind == VM_TYPE_WHERE)
         return where_subtype(solver, sub, super);
     if (super->kind == VM_TYPE_UNION && subtype_of_a_member(solver, sub, super))
@@ -217,7 +229,7 @@ static bool subtype(Solver *solver, VmType *sub, VmType *super)
 static void start(Solver *solver, const VmRuntime *vm, VmType **values, int wanted)
 {
     solver->vm = vm;
-    solver->count = 0;
+    solver->count = solver->invariant_depth = 0;
     solver->wanted = wanted;
     solver->values = values;
 }

@@ -45,7 +45,12 @@ static Value *boxed(Builder *builder, Call call)
 static Value *inferred(Builder *builder, Call call)
 {
     Checkpoint checkpoint = build_checkpoint(builder);
-    Value *result = call_value(builder, call.arguments, call.count, NULL);
+    // The answer must depend on the types alone: an empty range still has an element type.
+    Value *arguments[call.count];
+    Registers unused = {0};
+    for (int i = 0; i < call.count; i++)
+        arguments[i] = value_fresh(builder, call.arguments[i]->type, false, &unused);
+    Value *result = call_value(builder, arguments, call.count, NULL);
     build_rollback(builder, checkpoint);
     return value_of(builder, result ? vm_visible_type(builder->vm, result->type)
                                     : builder->vm->types.bottom);

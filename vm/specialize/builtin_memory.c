@@ -31,7 +31,7 @@ static Value *new_vector(Builder *builder, Call call)
 {
     VmRuntime *vm = builder->vm;
     VmType *element = value_as_type(builder, call.arguments[0]);
-    if (!element || call.arguments[1]->type != vm->types.int64 ||
+    if (!element || element->is_open || call.arguments[1]->type != vm->types.int64 ||
         call.arguments[2]->type != vm->types.int64)
         return call_mismatch(builder, call);
     VmType *type = vm_vector_type(vm, element);
