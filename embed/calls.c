@@ -76,24 +76,18 @@ bool embed_require(EmbedCall *call, const void *argument, const char *name)
     return argument || embed_fail(call, SP_MISUSE, "`%s` is NULL", name);
 }
 
-bool embed_enter(sp_runtime *runtime, EmbedCall *call)
+bool embed_prepare(EmbedCall *call)
 {
-    *call = (EmbedCall){.runtime = runtime};
-    call->host = current_host(runtime, &call->thread);
+    call->host = call->thread ? embed_host(call->runtime, call->thread) : NULL;
     if (!call->host) {
-        call->status = runtime ? SP_ERROR : SP_MISUSE;
+        call->status = call->runtime ? SP_ERROR : SP_MISUSE;
         return false;
     }
     if (call->thread->failure)
         return embed_fail(call, SP_ERROR, "a callback of the enclosing foreign call has failed");
     // An interrupt that came between two calls was not meant for this one.
-    GcThread *thread = &call->thread->gc;
-    if (!call->host->depth++ &&
-        atomic_load_explicit(&thread->poll, memory_order_relaxed) & VM_POLL_INTERRUPT)
-        atomic_fetch_and(&thread->poll, ~(uint32_t)VM_POLL_INTERRUPT);
-    call->was_safe = gc_is_safe(thread);
-    if (call->was_safe)
-        gc_leave_safe(thread);
+    if (!call->host->depth)
+        atomic_fetch_and(&call->thread->gc.poll, ~(uint32_t)VM_POLL_INTERRUPT);
     return true;
 }
 
@@ -123,19 +117,13 @@ sp_status embed_take_failure(EmbedCall *call)
     return call->status;
 }
 
-sp_status embed_leave(EmbedCall *call)
+void embed_recover(EmbedCall *call)
 {
     VmThread *thread = call->thread;
-    if (thread->failure) {
-        embed_take_failure(call);
-        // The end of the program stops at the host's outermost call.
-        if (call->host->depth == 1 && !thread->is_pooled && atomic_load(&thread->vm->halt))
-            vm_resume(thread);
-    }
-    call->host->depth--;
-    if (call->was_safe)
-        gc_enter_safe(&thread->gc);
-    return call->status;
+    embed_take_failure(call);
+    // The end of the program stops at the host's outermost call.
+    if (vm_position(thread) == &vm_outermost && atomic_load(&thread->vm->halt))
+        vm_resume(thread);
 }
 
 static void *evaluate(EmbedCall *call, const char *file, const char *text, size_t length,
@@ -231,43 +219,5 @@ sp_status sp_each_name(sp_runtime *runtime, void (*visit)(void *data, const char
         return call.status;
     if (embed_require(&call, (const void *)visit, "visit"))
         vm_each_name(call.thread, visit, data);
-    return embed_leave(&call);
-}
-
-// A script may have kept the vector, so it must stop pointing at the host's memory.
-static void end_loan(const sp_value *argument, VmVector *vector, VmRuntime *vm)
-{
-    if (argument->kind != SP_ARRAY || argument->handle.id || vector->buffer->owner)
-        return;
-    vector->buffer->length = 0;
-    vector->buffer = vm->empty_buffer;
-}
-
-sp_status sp_call(sp_runtime *runtime, sp_handle function, const sp_value *arguments, int count,
-                  sp_value *result)
-{
-    EmbedCall call;
-    if (!embed_enter(runtime, &call))
-        return call.status;
-    if (count < 0 || count > SP_MOST_ARGUMENTS || (count && !arguments)) {
-        embed_fail(&call, SP_MISUSE, "a call takes from 0 to %d arguments", SP_MOST_ARGUMENTS);
-        return embed_leave(&call);
-    }
-    void *values[1 + SP_MOST_ARGUMENTS];
-    VmRoots roots;
-    vm_push_roots(call.thread, &roots, values, 0);
-    for (void *value = embed_handle_object(&call, function); value;) {
-        values[roots.count++] = value;
-        value = roots.count <= count ? embed_import(&call, &arguments[roots.count - 1]) : NULL;
-    }
-    sp_value returned;
-    bool called =
-        roots.count > count &&
-        embed_lend(&call, vm_call(call.thread, values, roots.count), result ? &returned : NULL);
-    for (int i = 1; i < roots.count; i++)
-        end_loan(&arguments[i - 1], values[i], runtime->vm);
-    if (called && result)
-        *result = returned;
-    vm_pop_roots(call.thread);
     return embed_leave(&call);
 }

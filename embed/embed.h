@@ -5,7 +5,8 @@
 #pragma once
 
 #include "embed/stillpoint.h"
-#include "vm/object/native.h"
+#include "vm/interp/code.h"
+#include "vm/task/task.h"
 
 #include <pthread.h>
 
@@ -20,9 +21,21 @@ typedef struct EmbedThread {
 } EmbedThread;
 
 typedef struct EmbedSlot {
-    void *object; // NULL while the slot is free.
-    uint32_t generation, next_free;
+    _Atomic(void *) object; // NULL while the slot is free.
+    _Atomic uint32_t generation;
+    uint32_t next_free;
 } EmbedSlot;
+
+// A table that has been outgrown is kept, since a reader takes no lock.
+typedef struct EmbedTable {
+    struct EmbedTable *outgrown;
+    uint32_t capacity;
+    EmbedSlot slots[];
+} EmbedTable;
+
+// Calls with up to this many arguments pass their numbers unboxed. Each argument is an integer, a
+// float or a reference, so there are 1 + 3 + ... + 3^4 shapes.
+enum { EMBED_MOST_UNBOXED = 4, EMBED_SHAPES = 121 };
 
 struct sp_runtime {
     VmRuntime *vm;
@@ -33,8 +46,10 @@ struct sp_runtime {
 
     // Its holder is GC-unsafe and reaches no safepoint, so a collector reads the slots freely.
     pthread_mutex_t slots_lock;
-    EmbedSlot *slots;
-    uint32_t slot_count, slot_capacity, first_free; // Slots are numbered from 1.
+    _Atomic(EmbedTable *) table;
+    uint32_t slot_count, first_free; // Slots are numbered from 1.
+
+    _Atomic(VmDynamicCall *) shapes[EMBED_SHAPES];
 };
 
 typedef struct EmbedCall {
@@ -47,15 +62,15 @@ typedef struct EmbedCall {
 
 // calls.c
 EmbedThread *embed_host(sp_runtime *runtime, VmThread *thread); // NULL without memory.
-bool embed_enter(sp_runtime *runtime, EmbedCall *call);
-sp_status embed_leave(EmbedCall *call);
+bool embed_prepare(EmbedCall *call);                            // The slow part of entering.
+void embed_recover(EmbedCall *call);                            // The slow part of leaving.
 sp_status embed_take_failure(EmbedCall *call);
 bool embed_fail(EmbedCall *call, sp_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool embed_require(EmbedCall *call, const void *argument, const char *name);
 
 // values.c. What returns NULL or false has failed the call.
-void *embed_handle_object(EmbedCall *call, sp_handle handle);
+bool embed_fail_as_stale(EmbedCall *call);
 bool embed_new_handle(EmbedCall *call, void *object, sp_handle *handle);
 bool embed_free_handle(sp_runtime *runtime, sp_handle handle);
 void embed_mark_handles(void *data, GcMarker *marker);
@@ -68,3 +83,47 @@ extern const VmLayer embed_layer;
 
 // events.c
 void embed_observe(sp_runtime *runtime, GcOptions *gc);
+
+static inline bool embed_enter(sp_runtime *runtime, EmbedCall *call)
+{
+    VmThread *thread = runtime ? vm_this_thread(runtime->vm) : NULL;
+    *call = (EmbedCall){runtime, thread, thread ? thread->host : NULL, false, SP_OK};
+    if ((!call->host || thread->failure ||
+         atomic_load_explicit(&thread->gc.poll, memory_order_relaxed) & VM_POLL_INTERRUPT) &&
+        !embed_prepare(call))
+        return false;
+    call->host->depth++;
+    call->was_safe = gc_is_safe(&thread->gc);
+    if (call->was_safe)
+        gc_leave_safe(&thread->gc);
+    return true;
+}
+
+static inline sp_status embed_leave(EmbedCall *call)
+{
+    if (call->thread->failure)
+        embed_recover(call);
+    call->host->depth--;
+    if (call->was_safe)
+        gc_enter_safe(&call->thread->gc);
+    return call->status;
+}
+
+// Gives NULL if the handle is stale. The generation is read last, as it is changed first.
+static inline void *embed_find_handle(sp_runtime *runtime, sp_handle handle)
+{
+    EmbedTable *table = atomic_load(&runtime->table);
+    uint32_t index = (uint32_t)handle.id - 1;
+    if (!table || index >= table->capacity)
+        return NULL;
+    void *object = atomic_load(&table->slots[index].object);
+    return atomic_load(&table->slots[index].generation) == handle.id >> 32 ? object : NULL;
+}
+
+static inline void *embed_handle_object(EmbedCall *call, sp_handle handle)
+{
+    void *object = embed_find_handle(call->runtime, handle);
+    if (!object)
+        embed_fail_as_stale(call);
+    return object;
+}

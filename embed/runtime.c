@@ -39,7 +39,7 @@ static void report_end(void *data, VmThread *thread, VmStatus reason)
     thread->failure = reason;
 }
 
-// The thread is GC-safe here, so its loan stays in the record until the next owner replaces it.
+// The caller may be GC-safe, so the loan stays in the record until its next owner replaces it.
 static void release_thread(void *data, VmThread *thread)
 {
     sp_runtime *runtime = data;
@@ -148,7 +148,7 @@ sp_status sp_close(sp_runtime *runtime)
     if (!runtime)
         return SP_OK;
     if (embed_enter(runtime, &call)) {
-        if (call.host->depth > 1 || call.thread->is_pooled)
+        if (vm_position(call.thread) != &vm_outermost)
             embed_fail(&call, SP_MISUSE, "a runtime cannot be closed from inside itself");
         if (embed_leave(&call) == SP_MISUSE)
             return SP_MISUSE;
@@ -163,7 +163,10 @@ sp_status sp_close(sp_runtime *runtime)
     }
     pthread_mutex_destroy(&runtime->slots_lock);
     free(runtime->assertion);
-    free(runtime->slots);
+    for (EmbedTable *table = runtime->table, *next; table; table = next) {
+        next = table->outgrown;
+        free(table);
+    }
     free(runtime);
     return status;
 }

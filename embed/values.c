@@ -5,42 +5,29 @@
 #include "embed/embed.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static EmbedSlot *find_slot(sp_runtime *runtime, sp_handle handle)
-{
-    uint32_t index = (uint32_t)handle.id - 1;
-    EmbedSlot *slot = index < runtime->slot_count ? &runtime->slots[index] : NULL;
-    return slot && slot->object && slot->generation == handle.id >> 32 ? slot : NULL;
-}
-
-static bool stale(EmbedCall *call)
+bool embed_fail_as_stale(EmbedCall *call)
 {
     return embed_fail(call, SP_MISUSE, "this handle is stale, or belongs to another runtime");
 }
 
-void *embed_handle_object(EmbedCall *call, sp_handle handle)
-{
-    pthread_mutex_lock(&call->runtime->slots_lock);
-    EmbedSlot *slot = find_slot(call->runtime, handle);
-    void *object = slot ? slot->object : NULL;
-    pthread_mutex_unlock(&call->runtime->slots_lock);
-    if (!object)
-        stale(call);
-    return object;
-}
-
 static bool add_free_slot(sp_runtime *runtime)
 {
-    if (runtime->slot_count == runtime->slot_capacity) {
-        uint32_t capacity = runtime->slot_capacity ? 2 * runtime->slot_capacity : 16;
-        EmbedSlot *slots = capacity ? reallocarray(runtime->slots, capacity, sizeof *slots) : NULL;
-        if (!slots)
+    EmbedTable *old = runtime->table;
+    if (!old || runtime->slot_count == old->capacity) {
+        uint32_t capacity = old ? 2 * old->capacity : 16;
+        EmbedTable *table =
+            capacity ? calloc(1, sizeof *table + capacity * sizeof(EmbedSlot)) : NULL;
+        if (!table)
             return false;
-        runtime->slots = slots;
-        runtime->slot_capacity = capacity;
+        *table = (EmbedTable){old, capacity};
+        if (old)
+            memcpy(table->slots, old->slots, old->capacity * sizeof(EmbedSlot));
+        runtime->table = table;
     }
-    uint32_t generation = (uint32_t)((uintptr_t)runtime * 0x9e3779b97f4a7c15 >> 32);
-    runtime->slots[runtime->slot_count] = (EmbedSlot){.generation = generation};
+    runtime->table->slots[runtime->slot_count].generation =
+        (uint32_t)((uintptr_t)runtime * 0x9e3779b97f4a7c15 >> 32);
     runtime->first_free = ++runtime->slot_count;
     return true;
 }
@@ -53,10 +40,10 @@ bool embed_new_handle(EmbedCall *call, void *object, sp_handle *handle)
     pthread_mutex_lock(&runtime->slots_lock);
     bool found = runtime->first_free || add_free_slot(runtime);
     if (found) {
-        EmbedSlot *slot = &runtime->slots[runtime->first_free - 1];
+        EmbedSlot *slot = &runtime->table->slots[runtime->first_free - 1];
         handle->id = (uint64_t)slot->generation << 32 | runtime->first_free;
         runtime->first_free = slot->next_free;
-        slot->object = object;
+        atomic_store_explicit(&slot->object, object, memory_order_release);
     }
     pthread_mutex_unlock(&runtime->slots_lock);
     return found || embed_fail(call, SP_ERROR, "out of memory for a handle");
@@ -67,20 +54,23 @@ bool embed_free_handle(sp_runtime *runtime, sp_handle handle)
     if (!handle.id)
         return false;
     pthread_mutex_lock(&runtime->slots_lock);
-    EmbedSlot *slot = find_slot(runtime, handle);
-    if (slot) {
-        *slot = (EmbedSlot){NULL, slot->generation + 1, runtime->first_free};
+    bool found = embed_find_handle(runtime, handle) != NULL;
+    if (found) {
+        EmbedSlot *slot = &runtime->table->slots[(uint32_t)handle.id - 1];
+        atomic_store_explicit(&slot->generation, slot->generation + 1, memory_order_release);
+        atomic_store_explicit(&slot->object, NULL, memory_order_release);
+        slot->next_free = runtime->first_free;
         runtime->first_free = (uint32_t)handle.id;
     }
     pthread_mutex_unlock(&runtime->slots_lock);
-    return slot != NULL;
+    return found;
 }
 
 void embed_mark_handles(void *data, GcMarker *marker)
 {
     const sp_runtime *runtime = data;
     for (uint32_t i = 0; i < runtime->slot_count; i++)
-        gc_mark(marker, runtime->slots[i].object);
+        gc_mark(marker, runtime->table->slots[i].object);
 }
 
 static VmType *element_type(const VmRuntime *vm, sp_element element)
@@ -214,6 +204,6 @@ sp_status sp_release(sp_runtime *runtime, sp_handle handle)
     if (!embed_enter(runtime, &call))
         return call.status;
     if (!embed_free_handle(runtime, handle))
-        stale(&call);
+        embed_fail_as_stale(&call);
     return embed_leave(&call);
 }
