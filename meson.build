@@ -4,7 +4,12 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+  default_options: [
+    'c_std=gnu11',
+    'buildtype=debugoptimized',
+    'warning_level=2',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -30,4 +35,5 @@ subdir('ffi')
 subdir('cuda')
 subdir('embed')
 subdir('cli')
+subdir('examples')
 subdir('tests')

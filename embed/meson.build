@@ -12,7 +12,7 @@ runtime_objects = static_library(
   vm_sources,
   foreign_sources,
   library_index,
-  files('calls.c', 'events.c', 'host_functions.c', 'runtime.c', 'values.c'),
+  files('calls.c', 'events.c', 'host_functions.c', 'invoke.c', 'runtime.c', 'values.c'),
   c_args: '-DSTILLPOINT_VERSION="@0@"'.format(meson.project_version()),
   include_directories: root,
   dependencies: runtime_dependencies,
@@ -24,4 +24,37 @@ runtime = declare_dependency(
   link_with: runtime_objects,
   include_directories: root,
   dependencies: runtime_dependencies,
+)
+
+# Threads that have called in are released by a destructor, so the library is never unloaded.
+shared_stillpoint = shared_library(
+  'stillpoint',
+  link_whole: runtime_objects,
+  dependencies: runtime_dependencies,
+  link_args: ['-Wl,--exclude-libs,libutf8proc.a', '-Wl,-z,nodelete'],
+  version: meson.project_version(),
+  install: true,
+)
+seal = [find_program('../scripts/seal-library'), '@OUTPUT@', '@INPUT@', '--', cc.cmd_array()]
+static_stillpoint = custom_target(
+  input: runtime_objects,
+  output: 'libstillpoint.a',
+  command: seal,
+  install: true,
+  install_dir: get_option('libdir'),
+)
+install_headers('stillpoint.h')
+
+stillpoint_dep = declare_dependency(link_with: shared_stillpoint, include_directories: '.')
+meson.override_dependency('stillpoint', stillpoint_dep)
+
+pkgconfig = import('pkgconfig')
+static_link_flags = ['-lffi', '-lutf8proc', '-lm', '-pthread']
+pkgconfig.generate(
+  name: 'stillpoint',
+  description: 'A small runtime for a subset of Julia, with real threads',
+  version: meson.project_version(),
+  # Under any other prefix, the loader would not find the library by itself.
+  libraries: ['-L${libdir}', '-lstillpoint'] + (get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']),
+  libraries_private: static_link_flags,
 )

@@ -6,5 +6,6 @@ test_environment = {'NATIVES': natives_library.full_path()}
 test_libraries = [natives_library, plugin_library, simulated_driver]
 
 subdir('unit')
+subdir('command')
 subdir('model')
 subdir('cuda')

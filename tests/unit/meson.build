@@ -3,6 +3,7 @@ toy = declare_dependency(sources: toy_sources, dependencies: gc_alone)
 
 # One Criterion program for each entry: NAME.c, built with the dependencies that follow its name.
 unit_tests = {
+  'embed': [runtime],
   'heap': [toy],
   'protocol': [toy],
 }
