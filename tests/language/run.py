@@ -78,8 +78,10 @@ def report(test, output):
     if ".txt:" in test.place:
         print("  " + test.script.split("begin\n", 1)[1].split("\n")[0])
     expected, actual = test.expected.splitlines(), output.splitlines()
-    for line in list(difflib.unified_diff(expected, actual, n=0, lineterm=""))[3:20]:
-        print("  " + line)
+    changes = list(difflib.ndiff(expected, actual))
+    for sign in "-+":
+        for line in [line for line in changes if line.startswith(sign)][:6]:
+            print(f"  {sign}{line[2:]}")
 
 
 def main():

@@ -39,7 +39,7 @@ IteratorSize(::Type{Generator{I,F}}) where {I,F} = IteratorSize(I)
 IteratorEltype(::Type{<:Generator}) = EltypeUnknown()
 
 # Never run. Its inferred type is that of any element, since inference cannot tell which returns.
-function _any_element(items)
+@noinline function _any_element(items)
     for x in items
         _native(:random_bits, UInt64) === 0x0000000000000000 && return x
     end

@@ -68,7 +68,7 @@ static double power(double base, double exponent)
 {
     if (!(exponent >= -4096 && exponent <= 24576) || exponent != rint(exponent) || exponent == 0)
         return pow(base, exponent);
-    Wide square = {base, 0}, product = {1, 0};
+    Wide square = {base, -0.0}, product = {1, 0};
     if (exponent < 0)
         square = (Wide){1 / base, -fma(base, 1 / base, -1) * (1 / base)};
     for (int n = (int)fabs(exponent); n > 1; n >>= 1) {
@@ -76,7 +76,7 @@ static double power(double base, double exponent)
         square = multiply(square, square);
     }
     double correction = cross_terms(square, product);
-    return square.high * product.high + (isfinite(correction) && correction ? correction : -0.0);
+    return square.high * product.high + (isfinite(correction) ? correction : -0.0);
 }
 
 #define X(name) FORMULA(name, name(x))

@@ -183,21 +183,19 @@ function _show_list(io, items, prefix, ::Type{Known}) where {Known}
     print(io, items isa AbstractDict ? ')' : ']')
 end
 
-_needs_type(items) = isempty(items) || !_is_evident(eltype(items))
-
-function show(io::IO, v::Union{AbstractVector,KeySet,ValueIterator})
-    return _show_list(io, v, _needs_type(v) ? string(eltype(v)) : "", eltype(v))
+# Says what the elements are with `prefix`, or leaves that to them and writes `plain_prefix`.
+function _show_collection(io, items, prefix, plain_prefix)
+    !isempty(items) && _is_evident(eltype(items)) && return _show_list(io, items, plain_prefix, Any)
+    return _show_list(io, items, prefix, eltype(items))
 end
 
-function show(io::IO, d::AbstractDict)
-    return _show_list(io, d, _needs_type(d) ? string(typeof(d)) : string(nameof(typeof(d))),
-        eltype(d))
-end
+show(io::IO, v::Union{AbstractVector,KeySet,ValueIterator}) = _show_collection(io, v, eltype(v), "")
+show(io::IO, d::AbstractDict) = _show_collection(io, d, typeof(d), nameof(typeof(d)))
 
 function show(io::IO, s::Set)
     isempty(s) && return print(io, typeof(s), "()")
     print(io, "Set(")
-    _show_list(io, s, _needs_type(s) ? string(eltype(s)) : "", eltype(s))
+    _show_collection(io, s, eltype(s), "")
     print(io, ')')
 end
 
