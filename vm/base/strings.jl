@@ -6,7 +6,8 @@ struct SubString{T} <: AbstractString
     string::T
     offset::Int
     ncodeunits::Int
-    end
+    SubString{T}(s::AbstractString, bounds...) where {T} = SubString(s, bounds...)
+end
 
 # The `count` bytes after the first `offset`. This is how natives take text, and they check it.
 @inline _slice(s::String, offset::Int, count::Int) = _new(SubString{String}, s, offset, count)
