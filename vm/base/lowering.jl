@@ -26,7 +26,7 @@ end
 
 @inline function _unpack_with_rest(x, positions::Tuple)
     x isa Tuple && return (_elements_at(x, positions...)..., _after(x, positions...))
-    x isa AbstractVector && return (_elements_at(x, positions...)..., x[nfields(positions)+1:end])
+    x isa AbstractVector && return (_elements_at(x, positions...)..., collect(x[nfields(positions)+1:end]))
     return _iterated(x, true, (), positions...)
 end
 

@@ -1,7 +1,7 @@
 // Assignment in all its forms, and declarations.
 //
 // The value of an assignment is its right side, before any conversion. The right side is evaluated
-// before the indices on the left.
+// before any part of the left.
 #include "vm/lower/lowering.h"
 
 static Core *declare(Lowering *l, const char *builtin, const char *name, Core *value)
@@ -170,15 +170,7 @@ Core *vm_lower_assignment(Lowering *l, Syntax *assignment, bool constant)
             PUSH(l, steps, vm_assign(l, target->children[i], values.items[i], constant));
         return vm_core_sequence(l, steps, vm_core_call(l, "tuple", values));
     }
-    // What is indexed, unlike its indices, is evaluated before the right side.
-    if ((target->kind == SYNTAX_INDEX || target->kind == SYNTAX_FIELD) && !constant &&
-        target->children[0]->kind != SYNTAX_NAME) {
-        target = vm_syntax_make(&l->syntax, target->kind, target, target->count, target->children);
-        target->name = assignment->children[0]->name;
-        target->children[0] = vm_hold_syntax(l, &steps, target->children[0]);
-    }
-    Core *value = vm_lower_expression(l, source);
-    return vm_core_sequence(l, steps, vm_assign(l, target, value, constant));
+    return vm_assign(l, target, vm_lower_expression(l, source), constant);
 }
 
 Core *vm_lower_update(Lowering *l, Syntax *update)

@@ -87,12 +87,22 @@ Core *vm_lower_tuple(Lowering *l, Syntax *tuple)
     return lower_keywords(l, named);
 }
 
-// Julia evaluates the keywords last, but they come first in the call.
-static Core *lower_keyword_call(Lowering *l, Syntax *call, SyntaxList keywords)
+// The keywords come first in the call, so what precedes them in the source is evaluated ahead.
+static Core *lower_keyword_call(Lowering *l, const Syntax *written)
 {
     CoreList steps = {0}, arguments = {0};
-    for (int i = 0; i < call->count; i++)
-        call->children[i] = vm_hold_syntax(l, &steps, call->children[i]);
+    Syntax *call = vm_syntax_childless_copy(&l->syntax, written);
+    for (int i = 0; i < written->count; i++) {
+        Syntax *item = written->children[i];
+        if (item->kind == SYNTAX_KEYWORD)
+            item = SYNTAX(l, SYNTAX_KEYWORD, item->children[0],
+                          vm_hold_syntax(l, &steps, item->children[1]));
+        else if (item->kind != SYNTAX_PARAMETERS)
+            item = vm_hold_syntax(l, &steps, item);
+        vm_syntax_add(&l->syntax, call, item);
+    }
+    SyntaxList keywords = {0};
+    call = split_keywords(l, call, &keywords);
     PUSH(l, arguments, lower_keywords(l, keywords));
     CoreList positional = vm_lower_arguments(l, call, 0);
     for (int i = 0; i < positional.count; i++)
@@ -145,10 +155,10 @@ Core *vm_lower_call(Lowering *l, Syntax *call)
         return CALL(l, "_rethrow", vm_read_variable(l, l->function->caught));
     vm_refuse_matrix_call(l, call);
 
-    SyntaxList keywords = {0};
-    call = split_keywords(l, call, &keywords);
-    if (keywords.count)
-        return lower_keyword_call(l, call, keywords);
+    for (int i = 1; i < call->count; i++)
+        if (call->children[i]->kind == SYNTAX_KEYWORD ||
+            call->children[i]->kind == SYNTAX_PARAMETERS)
+            return lower_keyword_call(l, call);
     call = rewrite_literal_power(l, call);
     CoreList parts = vm_lower_arguments(l, call, 0);
     if (!folds(l, call))

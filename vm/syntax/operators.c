@@ -113,7 +113,8 @@ static Syntax *parse_prefix_operand(Parser *parser, Syntax *callee)
 {
     const Token *token = &parser->token;
     if (at_closer(parser) || token->kind == '=' || (token->kind == '.' && !token->space_before) ||
-        (token->precedence && token->space_before && space_after(parser)))
+        (token->precedence && !(token->traits & OPERATOR_PREFIX) && token->space_before &&
+         space_after(parser)))
         return vm_parse_suffixes(parser, callee);
     if (token->kind == '(' && !token->space_before)
         return parse_prefix_parentheses(parser, callee);
