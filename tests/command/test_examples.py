@@ -1,6 +1,7 @@
 """The examples, and the libraries as a host's linker sees them."""
 
 import re
+import shutil
 
 from support import BUILD, ROOT, CommandTest
 
@@ -39,6 +40,9 @@ class Examples(CommandTest):
             self.assertEqual([name for name in names if not name.startswith("sp_")], [])
 
     def test_the_header_is_strict_c_and_cpp(self):
+        host = f'#include "{ROOT}/embed/stillpoint.h"\n'
+        if not shutil.which("clang"):
+            self.skipTest("clang is not installed")
         for language, standard in [("c", "c11"), ("c++", "c++11")]:
             flags = f"-x {language} -std={standard} -pedantic -Wall -Wextra -Werror -fsyntax-only"
-            self.expect(self.execute("clang", *flags.split(), ROOT / "embed/stillpoint.h"), 0)
+            self.expect(self.execute("clang", *flags.split(), "-", input=host), 0)

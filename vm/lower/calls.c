@@ -95,8 +95,8 @@ static Core *lower_keyword_call(Lowering *l, const Syntax *written)
     for (int i = 0; i < written->count; i++) {
         Syntax *item = written->children[i];
         if (item->kind == SYNTAX_KEYWORD)
-            item = SYNTAX(l, SYNTAX_KEYWORD, item->children[0],
-                          vm_hold_syntax(l, &steps, item->children[1]));
+            item = VM_SYNTAX(&l->syntax, SYNTAX_KEYWORD, item, item->children[0],
+                             vm_hold_syntax(l, &steps, item->children[1]));
         else if (item->kind != SYNTAX_PARAMETERS)
             item = vm_hold_syntax(l, &steps, item);
         vm_syntax_add(&l->syntax, call, item);
