@@ -58,7 +58,7 @@ FORMS = {
         join(split(<text>, <char>), "/") ; string(<int>; base=<2|16>) ; string(typeof(<any>))""",
     "list": """Int[<small>, <signed>] ; collect(<range>) ; <sort|reverse|unique|cumsum>(<list>)
         vcat(<list>, <list>) ; filter(x -> x <over> <number>, <list>) ; (<list> .* <small>)
-        [x + <small> for x in <list> if <bool>] ; map(x -> x * <small>, <list>)
+        Int[x + <small> for x in <list> if <bool>] ; map(x -> 3x - 1, <list>)
         <list>[<small>:end] ; sort(<list>; by=abs, rev=(<bool>)) ; push!(copy(<list>), <int>)""",
 }
 WORDS = {

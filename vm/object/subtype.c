@@ -216,7 +216,7 @@ static bool subtype(Solver *solver, VmType *sub, VmType *super)
     }
     if (sub->kind == VM_TYPE_WHERE)
         return subtype(solver, sub->body, super) && !escapes(solver, sub->variable);
-    if (super->kind == VM_TYPE_WHERE)
+    if (super->kind == VM_TYPE_WHERE && sub->kind != VM_TYPE_VARIABLE)
         return where_subtype(solver, sub, super);
     if (super->kind == VM_TYPE_UNION && subtype_of_a_member(solver, sub, super))
         return true;
