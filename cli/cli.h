@@ -29,10 +29,11 @@ _Noreturn void cli_help(void);
 int cli_run(const CliOptions *options);
 void cli_print_failure(sp_runtime *runtime, sp_status status);
 
-// explore.c and policies.c. `argv[0]` is the command's name.
+// explore.c, policies.c and watch.c. `argv[0]` is the command's name.
 int cli_explore(int argc, char **argv);
 int cli_replay(int argc, char **argv);
 int cli_policies(int argc, char **argv);
+int cli_watch(int argc, char **argv);
 
 // output.c
 int cli_write(void *data, int stream, const char *bytes, size_t length);

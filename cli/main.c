@@ -28,6 +28,7 @@ static const Command commands[] = {
     {"explore", "[OPTIONS] FILE [ARGS]", "Search its schedules for a failure", cli_explore},
     {"replay", "[OPTIONS] SCHEDULE", "Run a saved schedule again, exactly", cli_replay},
     {"policies", "[OPTIONS] [PATH...]", "Compare scenarios under each policy", cli_policies},
+    {"watch", "[OPTIONS] -- COMMAND", "Diagnose a real Julia process", cli_watch},
     {"test", "[OPTIONS] [PATH...]", "Run scenarios against their headers", cli_test},
     {"demo", "[LESSON]", "Take the guided tour", cli_demo},
 };

@@ -10,7 +10,7 @@ lab_objects = static_library(
 
 stillpoint = executable(
   'stillpoint',
-  files('explore.c', 'main.c', 'options.c', 'output.c', 'policies.c', 'prompt.c', 'run.c'),
+  files('explore.c', 'main.c', 'options.c', 'output.c', 'policies.c', 'prompt.c', 'run.c', 'watch.c'),
   suite_sources,
   link_whole: lab_objects,
   c_args: suite_arguments,

@@ -38,6 +38,7 @@ static const Option table[] = {
     {0, "gc-stress", "", FLAG, AT(runtime.gc_stress),
      "Collect at every safepoint, and poison what dies"},
     {0, "unoptimized", "", FLAG, AT(runtime.unoptimized), "Leave out optional inlining and fusing"},
+    {0, "check", "", FLAG, AT(lab.check), "watch: also report the faults that it could have"},
     {'h', "help", "", HELP, 0, "Print this help"},
     {'v', "version", "", VERSION, 0, "Print the version"},
     {0, "schedules", "N", TEXT, AT(schedules), "explore: try this many schedules"},

@@ -37,6 +37,7 @@ typedef struct LabDiagnosis {
 
 // lab.c
 extern LabOptions lab_options;
+bool lab_start_with(const LabOptions *options, const LabSource *source); // As `lab_start`.
 void lab_advise_tag(LabDiagnosis *diagnosis, const GcPlace *call); // Unless a tag cannot help.
 void lab_add_finding(LabDiagnosis *diagnosis, const LabFinding *finding); // Unless it is there.
 // Whoever holds this may read the heap's places, and give the verdict.
@@ -52,6 +53,7 @@ bool lab_find_deadlock(LabDiagnosis *diagnosis, bool nobody_else);
 extern const char *const lab_hint_for_finalizers, *const lab_hint_for_order;
 const char *lab_kind_name(LabKind kind);
 const char *lab_state_name(const LabSighting *thread);
+char *lab_read_line(const GcPlace *place); // From malloc, with a space for each tab; or NULL.
 void lab_write_place(FILE *out, const GcPlace *place);
 void lab_write_wait(FILE *out, const LabSighting *thread, const LabSnapshot *snapshot);
 // Prints to standard error, after the program's own output. `label` opens the headline.
@@ -60,6 +62,3 @@ void lab_explain(const char *label, const LabDiagnosis *diagnosis);
 // report.c. Both return false after a message.
 bool lab_can_write(const char *path);
 bool lab_write_report(const char *path, const LabDiagnosis *diagnosis);
-
-// observer.c
-void lab_observe(LabMode mode, GcOptions *options);

@@ -8,7 +8,8 @@
 
 const char *const lab_hint_for_finalizers =
     "no tag helps here. Hold finalizers back while the lock is held, with a ReentrantLock or "
-    "GC.enable_finalizers(false), or run with --finalizers=thread";
+    "GC.enable_finalizers(false), or free the resource on another thread, as Stillpoint's "
+    "--finalizers=thread does";
 const char *const lab_hint_for_order =
     "no tag helps here. Take locks in one order everywhere, and release a lock before waiting for "
     "code that needs it";
@@ -211,8 +212,7 @@ static void write_finding(FILE *out, const LabFinding *finding)
         fprintf(out, "    fix: %s\n", finding->hint);
 }
 
-// Returns the line without its ending, from malloc, with a space for each tab; or NULL.
-static char *read_line(const GcPlace *place)
+char *lab_read_line(const GcPlace *place)
 {
     // A script may have come from a pipe, which cannot be read again.
     struct stat status;
@@ -251,7 +251,7 @@ static void write_tag_advice(FILE *out, const GcPlace *call)
     fputs("  ", out);
     lab_write_place(out, call);
     fputc('\n', out);
-    char *line = read_line(call), *macro = line ? find_macro(line, call->call) : NULL;
+    char *line = lab_read_line(call), *macro = line ? find_macro(line, call->call) : NULL;
     if (macro) {
         char *rest = macro + strlen("@ccall");
         bool bracketed = *rest == '(';

@@ -119,17 +119,15 @@ static void become_child(void)
     lab_options.report_file = NULL;
 }
 
-bool lab_start(const LabOptions *options, GcOptions *gc)
+bool lab_start_with(const LabOptions *options, const LabSource *source)
 {
     lab_options = *options;
     LabMode mode = lab_is_in_search() ? LAB_SEARCHING : options->check ? LAB_CHECKING : LAB_RUNNING;
     if (mode != LAB_SEARCHING && options->report_file && !lab_can_write(options->report_file))
         return false;
     pthread_atfork(NULL, NULL, become_child);
-    lab_observe(mode, gc);
-    if (mode == LAB_SEARCHING)
-        lab_start_scheduler(&gc->observer);
-    else
+    lab_track_threads(mode, source);
+    if (mode != LAB_SEARCHING)
         lab_prepare_monitor();
     return true;
 }

@@ -21,6 +21,7 @@ typedef enum LabVerdict {
 typedef struct LabOptions {
     bool check;              // Also predict the faults that the run could have had.
     bool tags_ignored;       // --gc-safe=never is in force, so no tag can help.
+    bool is_guest;           // The process is another runtime's, so SIGUSR1 is left to it.
     double timeout_seconds;  // 0 for none.
     const char *report_file; // NULL for none.
     // Writes out what the program has printed, before a verdict. It is called from any thread while

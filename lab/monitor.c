@@ -76,6 +76,11 @@ static uint64_t prove_deadlock(LabDiagnosis *diagnosis)
     return proof;
 }
 
+static bool stall_is_due(const Monitor *monitor, int64_t now_ns)
+{
+    return monitor->stop && !monitor->stall_is_told && now_ns - monitor->stop_seen_ns >= STALL_NS;
+}
+
 static void notice_stall(Monitor *monitor, const LabSnapshot *snapshot, int64_t now_ns)
 {
     uint64_t stop = 0;
@@ -87,7 +92,7 @@ static void notice_stall(Monitor *monitor, const LabSnapshot *snapshot, int64_t 
         monitor->stop_seen_ns = now_ns;
         monitor->stall_is_told = false;
     }
-    if (!stop || monitor->stall_is_told || now_ns - monitor->stop_seen_ns < STALL_NS)
+    if (!stall_is_due(monitor, now_ns))
         return;
     monitor->stall_is_told = true;
 
@@ -95,17 +100,20 @@ static void notice_stall(Monitor *monitor, const LabSnapshot *snapshot, int64_t 
         .headline = "a collection has waited a second for a safepoint, and goes on waiting",
         .snapshot = *snapshot,
     };
+    bool anyone_is_late = false;
     for (size_t index = 0; index < snapshot->count; index++) {
         LabSighting *thread = &snapshot->threads[index];
-        thread->involved = thread->mutator.state == GC_UNSAFE;
-        if (!thread->involved || lab_is_stopping_world(thread))
-            continue;
-        if (thread->mutator.place_count > 0 && thread->mutator.places[0]->call)
+        bool is_late = thread->mutator.state == GC_UNSAFE && !lab_is_stopping_world(thread);
+        thread->involved = is_late || lab_is_stopping_world(thread);
+        anyone_is_late |= is_late;
+        if (is_late && thread->mutator.place_count > 0 && thread->mutator.places[0]->call)
             lab_advise_tag(&notice, thread->mutator.places[0]);
-        else
-            notice.hint = "a loop that does not poll needs GC.safepoint(), or --polls=loops";
+        else if (is_late)
+            notice.hint = "a long C call needs gc_safe=true, and a loop that does not poll needs "
+                          "GC.safepoint()";
     }
-    lab_explain("stall", &notice);
+    if (anyone_is_late)
+        lab_explain("stall", &notice);
     free(notice.advice);
 }
 
@@ -118,7 +126,10 @@ static void involve_all(LabSnapshot *snapshot)
 static void look(Monitor *monitor, bool asked)
 {
     int64_t now_ns = lab_real_now_ns();
-    LabDiagnosis diagnosis = {.snapshot = lab_take_snapshot()};
+    // Places can be slow to find, so they are left out unless there may be something to print.
+    bool late = deadline_ns && now_ns >= deadline_ns;
+    bool with_places = asked || late || monitor->proof || stall_is_due(monitor, now_ns);
+    LabDiagnosis diagnosis = {.snapshot = lab_take_snapshot(with_places)};
     LabSnapshot *snapshot = &diagnosis.snapshot;
     for (size_t index = 0; index < snapshot->count; index++)
         snapshot->threads[index].stuck &=
@@ -134,7 +145,7 @@ static void look(Monitor *monitor, bool asked)
     if (!proof)
         notice_stall(monitor, snapshot, now_ns);
     involve_all(snapshot);
-    if (deadline_ns && now_ns >= deadline_ns) {
+    if (late) {
         diagnosis.verdict = LAB_TIMEOUT;
         snprintf(diagnosis.headline, sizeof diagnosis.headline, "the run has not ended after %g s",
                  lab_options.timeout_seconds);
@@ -152,7 +163,8 @@ static sigset_t only_the_request(void)
 {
     sigset_t signals;
     sigemptyset(&signals);
-    sigaddset(&signals, SIGUSR1);
+    if (!lab_options.is_guest)
+        sigaddset(&signals, SIGUSR1);
     return signals;
 }
 
@@ -225,7 +237,8 @@ static void forget_monitor(void)
 void lab_prepare_monitor(void)
 {
     struct sigaction action = {.sa_handler = tell_only_thread, .sa_flags = SA_RESTART};
-    sigaction(SIGUSR1, &action, NULL);
+    if (!lab_options.is_guest)
+        sigaction(SIGUSR1, &action, NULL);
     pthread_atfork(NULL, NULL, forget_monitor);
     if (lab_options.timeout_seconds > 0 && lab_options.timeout_seconds < 1e9) {
         deadline_ns = lab_real_now_ns() + (int64_t)(lab_options.timeout_seconds * 1e9);

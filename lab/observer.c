@@ -89,7 +89,7 @@ static void assertion_tripped(void *data, GcThread *thread, const char *work)
 {
     (void)data;
     lab_lock_verdict();
-    LabDiagnosis diagnosis = {.verdict = LAB_ASSERTION, .snapshot = lab_take_snapshot()};
+    LabDiagnosis diagnosis = {.verdict = LAB_ASSERTION, .snapshot = lab_take_snapshot(true)};
     bool safe = thread->region || gc_is_safe(thread);
     diagnosis.cause = safe ? "work-in-safe-state" : "collection-after-fork";
     snprintf(diagnosis.headline, sizeof diagnosis.headline, "%s%s", work,
@@ -105,14 +105,18 @@ static void assertion_tripped(void *data, GcThread *thread, const char *work)
     lab_conclude(&diagnosis);
 }
 
-void lab_observe(LabMode mode, GcOptions *options)
+bool lab_start(const LabOptions *options, GcOptions *gc)
 {
-    static const LabSource source = {describe, is_unsafe};
-    lab_track_threads(mode, &source);
-    options->on_assertion = assertion_tripped;
-    options->observer = (GcObserver){
-        .events = events_for_running | (mode == LAB_CHECKING ? events_for_checking : 0) |
-                  (mode == LAB_SEARCHING ? events_for_searching : 0),
+    static const LabSource source = {.describe = describe, .is_unsafe = is_unsafe};
+    if (!lab_start_with(options, &source))
+        return false;
+    gc->on_assertion = assertion_tripped;
+    gc->observer = (GcObserver){
+        .events = events_for_running | (lab_mode == LAB_CHECKING ? events_for_checking : 0) |
+                  (lab_mode == LAB_SEARCHING ? events_for_searching : 0),
         .notify = notify,
     };
+    if (lab_mode == LAB_SEARCHING)
+        lab_start_scheduler(&gc->observer);
+    return true;
 }

@@ -47,6 +47,7 @@ static inline const LabReal *lab_real(void)
 }
 
 #define LAB_WRAPPER __attribute__((visibility("default")))
+#define LAB_CALLER __builtin_return_address(0)
 
 enum { LAB_NS_PER_SECOND = 1000000000 };
 

@@ -78,7 +78,7 @@ static void give_turn(LabActor *actor)
 static _Noreturn void end_with(const char *cause, const char *headline, const LabThread *other)
 {
     lab_lock_verdict();
-    LabDiagnosis diagnosis = {LAB_ASSERTION, cause, .snapshot = lab_take_snapshot()};
+    LabDiagnosis diagnosis = {LAB_ASSERTION, cause, .snapshot = lab_take_snapshot(true)};
     snprintf(diagnosis.headline, sizeof diagnosis.headline, "%s", headline);
     for (size_t index = 0; index < diagnosis.snapshot.count; index++) {
         LabSighting *seen = &diagnosis.snapshot.threads[index];
@@ -97,7 +97,7 @@ static _Noreturn void abandon(void)
 static _Noreturn void end_in_deadlock(void)
 {
     lab_lock_verdict();
-    LabDiagnosis diagnosis = {.snapshot = lab_take_snapshot()};
+    LabDiagnosis diagnosis = {.snapshot = lab_take_snapshot(true)};
     if (!lab_find_deadlock(&diagnosis, true))
         abandon();
     lab_conclude(&diagnosis);

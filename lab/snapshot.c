@@ -16,7 +16,7 @@ void lab_name_thread(const LabMutator *mutator, char *name, size_t capacity)
         snprintf(name, capacity, "a C thread");
 }
 
-static void sight(LabThread *thread, LabSighting *seen)
+static void sight(LabThread *thread, LabSighting *seen, bool with_places)
 {
     lab_real()->pthread_mutex_lock(&thread->guard);
     *seen = (LabSighting){
@@ -29,7 +29,7 @@ static void sight(LabThread *thread, LabSighting *seen)
         .finalizing = thread->finalizing > 0,
     };
     bool still = seen->wait.kind != LAB_NOTHING || thread == lab_current_thread;
-    lab_describe(thread, still ? LAB_MOST_PLACES : 1, &seen->mutator);
+    lab_describe(thread, !with_places ? 0 : still ? LAB_MOST_PLACES : 1, &seen->mutator);
     if (seen->wait.kind == LAB_RUNTIME && seen->wait.runtime.owner)
         seen->owner = *seen->wait.runtime.owner;
     for (int index = 0, count = thread->hold_count; index < count; index++) {
@@ -55,14 +55,14 @@ static int by_rank(const void *a, const void *b)
     return (rank_of(a) > rank_of(b)) - (rank_of(a) < rank_of(b));
 }
 
-LabSnapshot lab_take_snapshot(void)
+LabSnapshot lab_take_snapshot(bool with_places)
 {
     LabSnapshot snapshot = {0};
     for (LabThread *thread = lab_first_thread(); thread; thread = thread->next) {
         if (!thread->in_use)
             continue;
         snapshot.threads = lab_grow(snapshot.threads, snapshot.count, sizeof *snapshot.threads);
-        sight(thread, &snapshot.threads[snapshot.count++]);
+        sight(thread, &snapshot.threads[snapshot.count++], with_places);
     }
     if (snapshot.threads)
         qsort(snapshot.threads, snapshot.count, sizeof *snapshot.threads, by_rank);

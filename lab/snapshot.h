@@ -32,7 +32,7 @@ typedef struct LabSnapshot {
     size_t count;
 } LabSnapshot;
 
-LabSnapshot lab_take_snapshot(void);
+LabSnapshot lab_take_snapshot(bool with_places);
 void lab_name_thread(const LabMutator *mutator, char *name, size_t capacity);
 
 bool lab_is_stopping_world(const LabSighting *thread);

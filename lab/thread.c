@@ -150,6 +150,8 @@ void lab_begin_wait(LabThread *self, const LabWait *wait)
 {
     if (!wait->timed)
         lab_need_monitor();
+    if (lab_source->before_wait)
+        lab_source->before_wait(self);
     set_wait(self, wait);
 }
 

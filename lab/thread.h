@@ -79,6 +79,14 @@ typedef struct LabSource {
     // Gives at most `depth` places. The caller is that thread, or holds its guard.
     void (*describe)(void *mutator, int depth, LabMutator *description);
     bool (*is_unsafe)(void *mutator);
+
+    // The rest is for a runtime that has no events, and is seen only through the wrappers.
+    // Called as `code` enters a wrapper, to take something or not. Returns false if that is the
+    // runtime's own code, whose locks are left out.
+    bool (*enter)(LabThread *self, const void *code, bool taking);
+    // Describes a wait of the runtime's own on a condition, if it is a wait for the world.
+    bool (*waits_for_world)(LabThread *self, LabWait *wait);
+    void (*before_wait)(LabThread *self);
 } LabSource;
 
 typedef enum LabMode { LAB_OFF, LAB_RUNNING, LAB_CHECKING, LAB_SEARCHING } LabMode;
@@ -99,6 +107,13 @@ LabThread *lab_meet_thread(void);
 static inline LabThread *lab_self(void)
 {
     return lab_current_thread ? lab_current_thread : lab_meet_thread();
+}
+
+// The same, and NULL also for a call from the runtime's own code.
+static inline LabThread *lab_enter(const void *code, bool taking)
+{
+    LabThread *self = lab_self();
+    return self && lab_source->enter && !lab_source->enter(self, code, taking) ? NULL : self;
 }
 
 void lab_set_mutator(LabThread *self, void *mutator);

@@ -9,8 +9,6 @@
 
 #include <errno.h>
 
-#define CALLER __builtin_return_address(0)
-
 static int status_of(int result)
 {
     return result == 0 ? 0 : errno;
@@ -90,7 +88,7 @@ static inline void note_taken(LabThread *self, LabKind kind, void *lock, bool co
 
 static inline int try_to_take(LabKind kind, void *lock, const void *code)
 {
-    LabThread *self = lab_self();
+    LabThread *self = lab_enter(code, true);
     lab_offer_switch(self);
     int status = real_try(kind, lock);
     if (self && (status == 0 || status == EOWNERDEAD))
@@ -101,7 +99,7 @@ static inline int try_to_take(LabKind kind, void *lock, const void *code)
 static inline int take(LabKind kind, void *lock, clockid_t clock, const struct timespec *deadline,
                        const void *code)
 {
-    LabThread *self = lab_self();
+    LabThread *self = lab_enter(code, true);
     if (!self)
         return real_wait(kind, lock, clock, deadline);
     lab_offer_switch(self);
@@ -114,18 +112,19 @@ static inline int take(LabKind kind, void *lock, clockid_t clock, const struct t
 }
 
 // Those that it wakes run only at a later switch, by when the lock is really free.
-static inline void releasing(const void *lock)
+static inline void releasing(const void *lock, const void *code)
 {
+    // A foreign function that ends by unlocking may jump here, and seem to be its own caller.
     LabThread *self = lab_self();
-    if (self)
+    if (self && (lab_enter(code, false) || lab_find_hold(self, lock)))
         lab_remove_hold(self, lock);
     if (self && lab_mode == LAB_SEARCHING)
         lab_wake_on(lock, INT32_MAX);
 }
 
-static void signalling(const void *object, int count)
+static void signalling(const void *object, int count, const void *code)
 {
-    LabThread *self = lab_self();
+    LabThread *self = lab_enter(code, false);
     lab_offer_switch(self);
     if (self && lab_mode == LAB_CHECKING)
         lab_check_signalled(self, object);
@@ -134,9 +133,9 @@ static void signalling(const void *object, int count)
 }
 
 // Both init and destroy start a new lock at that address.
-static void renewing(const void *object)
+static void renewing(const void *object, const void *code)
 {
-    if (lab_mode == LAB_CHECKING && lab_self())
+    if (lab_mode == LAB_CHECKING && lab_enter(code, true))
         lab_check_renewed(lab_self(), object);
 }
 
@@ -144,30 +143,30 @@ static void renewing(const void *object)
 #define WRAP_TAKING(kind, Type, plain, try, timed, clocked)                               \
     LAB_WRAPPER int plain(Type *lock)                                                     \
     {                                                                                     \
-        return take(kind, lock, CLOCK_REALTIME, NULL, CALLER);                            \
+        return take(kind, lock, CLOCK_REALTIME, NULL, LAB_CALLER);                        \
     }                                                                                     \
     LAB_WRAPPER int try(Type *lock)                                                       \
     {                                                                                     \
-        return try_to_take(kind, lock, CALLER);                                           \
+        return try_to_take(kind, lock, LAB_CALLER);                                       \
     }                                                                                     \
     LAB_WRAPPER int timed(Type *lock, const struct timespec *deadline)                    \
     {                                                                                     \
-        return take(kind, lock, CLOCK_REALTIME, deadline, CALLER);                        \
+        return take(kind, lock, CLOCK_REALTIME, deadline, LAB_CALLER);                    \
     }                                                                                     \
     LAB_WRAPPER int clocked(Type *lock, clockid_t clock, const struct timespec *deadline) \
     {                                                                                     \
-        return take(kind, lock, clock, deadline, CALLER);                                 \
+        return take(kind, lock, clock, deadline, LAB_CALLER);                             \
     }
 
 #define WRAP_LIFE(Type, Attributes, init, destroy)                   \
     LAB_WRAPPER int init(Type *object, const Attributes *attributes) \
     {                                                                \
-        renewing(object);                                            \
+        renewing(object, LAB_CALLER);                                \
         return lab_real()->init(object, attributes);                 \
     }                                                                \
     LAB_WRAPPER int destroy(Type *object)                            \
     {                                                                \
-        renewing(object);                                            \
+        renewing(object, LAB_CALLER);                                \
         return lab_real()->destroy(object);                          \
     }
 
@@ -185,37 +184,38 @@ WRAP_LIFE(pthread_cond_t, pthread_condattr_t, pthread_cond_init, pthread_cond_de
 
 LAB_WRAPPER int pthread_mutex_unlock(pthread_mutex_t *lock)
 {
-    releasing(lock);
+    releasing(lock, LAB_CALLER);
     return lab_real()->pthread_mutex_unlock(lock);
 }
 
 LAB_WRAPPER int pthread_rwlock_unlock(pthread_rwlock_t *lock)
 {
-    releasing(lock);
+    releasing(lock, LAB_CALLER);
     return lab_real()->pthread_rwlock_unlock(lock);
 }
 
 // A semaphore reports through `errno`, and leaves it alone when all is well.
-static int take_semaphore(sem_t *semaphore, clockid_t clock, const struct timespec *deadline)
+static int take_semaphore(sem_t *semaphore, clockid_t clock, const struct timespec *deadline,
+                          const void *code)
 {
-    int saved = errno, status = take(LAB_SEMAPHORE, semaphore, clock, deadline, NULL);
+    int saved = errno, status = take(LAB_SEMAPHORE, semaphore, clock, deadline, code);
     errno = status ? status : saved;
     return status ? -1 : 0;
 }
 
 LAB_WRAPPER int sem_wait(sem_t *semaphore)
 {
-    return take_semaphore(semaphore, CLOCK_REALTIME, NULL);
+    return take_semaphore(semaphore, CLOCK_REALTIME, NULL, LAB_CALLER);
 }
 
 LAB_WRAPPER int sem_timedwait(sem_t *semaphore, const struct timespec *deadline)
 {
-    return take_semaphore(semaphore, CLOCK_REALTIME, deadline);
+    return take_semaphore(semaphore, CLOCK_REALTIME, deadline, LAB_CALLER);
 }
 
 LAB_WRAPPER int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *deadline)
 {
-    return take_semaphore(semaphore, clock, deadline);
+    return take_semaphore(semaphore, clock, deadline, LAB_CALLER);
 }
 
 LAB_WRAPPER int sem_trywait(sem_t *semaphore)
@@ -226,19 +226,19 @@ LAB_WRAPPER int sem_trywait(sem_t *semaphore)
 
 LAB_WRAPPER int sem_post(sem_t *semaphore)
 {
-    signalling(semaphore, INT32_MAX);
+    signalling(semaphore, INT32_MAX, LAB_CALLER);
     return lab_real()->sem_post(semaphore);
 }
 
 LAB_WRAPPER int sem_init(sem_t *semaphore, int shared, unsigned value)
 {
-    renewing(semaphore);
+    renewing(semaphore, LAB_CALLER);
     return lab_real()->sem_init(semaphore, shared, value);
 }
 
 LAB_WRAPPER int sem_destroy(sem_t *semaphore)
 {
-    renewing(semaphore);
+    renewing(semaphore, LAB_CALLER);
     return lab_real()->sem_destroy(semaphore);
 }
 
@@ -255,14 +255,30 @@ static int real_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex
                : lab_real()->pthread_cond_clockwait(condition, mutex, clock, deadline);
 }
 
+static int await_own_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
+                               const struct timespec *deadline)
+{
+    LabThread *self = lab_self();
+    LabWait wait;
+    bool for_world =
+        self && lab_source->waits_for_world && lab_source->waits_for_world(self, &wait);
+    if (for_world)
+        lab_begin_wait(self, &wait);
+    int status = real_condition_wait(condition, mutex, clock, deadline);
+    if (for_world)
+        lab_end_wait(self);
+    return status;
+}
+
 static int await_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
                            const struct timespec *deadline, const void *code)
 {
-    LabThread *self = lab_self();
+    LabThread *self = lab_enter(code, true);
     if (!self)
-        return real_condition_wait(condition, mutex, clock, deadline);
+        return await_own_condition(condition, mutex, clock, deadline);
     lab_offer_switch(self);
-    releasing(mutex);
+    bool was_held = lab_find_hold(self, mutex);
+    releasing(mutex, code);
     lab_begin_wait(self, &(LabWait){.kind = LAB_CONDITION, .object = condition, .timed = deadline});
     if (lab_mode == LAB_SEARCHING) {
         lab_real()->pthread_mutex_unlock(mutex);
@@ -275,36 +291,36 @@ static int await_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, cl
     lab_end_wait(self);
     if (lab_mode == LAB_CHECKING && !deadline)
         lab_check_woken(self, LAB_CONDITION, condition);
-    if (status != EPERM)
+    if (was_held)
         note_taken(self, LAB_MUTEX, mutex, true, code);
     return status;
 }
 
 LAB_WRAPPER int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
 {
-    return await_condition(condition, mutex, OWN_CLOCK, NULL, CALLER);
+    return await_condition(condition, mutex, OWN_CLOCK, NULL, LAB_CALLER);
 }
 
 LAB_WRAPPER int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
                                        const struct timespec *deadline)
 {
-    return await_condition(condition, mutex, OWN_CLOCK, deadline, CALLER);
+    return await_condition(condition, mutex, OWN_CLOCK, deadline, LAB_CALLER);
 }
 
 LAB_WRAPPER int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
                                        clockid_t clock, const struct timespec *deadline)
 {
-    return await_condition(condition, mutex, clock, deadline, CALLER);
+    return await_condition(condition, mutex, clock, deadline, LAB_CALLER);
 }
 
 LAB_WRAPPER int pthread_cond_signal(pthread_cond_t *condition)
 {
-    signalling(condition, 1);
+    signalling(condition, 1, LAB_CALLER);
     return lab_real()->pthread_cond_signal(condition);
 }
 
 LAB_WRAPPER int pthread_cond_broadcast(pthread_cond_t *condition)
 {
-    signalling(condition, INT32_MAX);
+    signalling(condition, INT32_MAX, LAB_CALLER);
     return lab_real()->pthread_cond_broadcast(condition);
 }

@@ -51,9 +51,10 @@ static int real_join(pthread_t handle, void **result, clockid_t clock,
                : lab_real()->pthread_clockjoin_np(handle, result, clock, deadline);
 }
 
-static int join(pthread_t handle, void **result, clockid_t clock, const struct timespec *deadline)
+static int join(pthread_t handle, void **result, clockid_t clock, const struct timespec *deadline,
+                const void *code)
 {
-    LabThread *self = lab_self();
+    LabThread *self = lab_enter(code, true);
     if (!self || handle == pthread_self())
         return real_join(handle, result, clock, deadline);
     const void *object = (const void *)handle;
@@ -74,19 +75,19 @@ static int join(pthread_t handle, void **result, clockid_t clock, const struct t
 
 LAB_WRAPPER int pthread_join(pthread_t handle, void **result)
 {
-    return join(handle, result, CLOCK_REALTIME, NULL);
+    return join(handle, result, CLOCK_REALTIME, NULL, LAB_CALLER);
 }
 
 LAB_WRAPPER int pthread_timedjoin_np(pthread_t handle, void **result,
                                      const struct timespec *deadline)
 {
-    return join(handle, result, CLOCK_REALTIME, deadline);
+    return join(handle, result, CLOCK_REALTIME, deadline, LAB_CALLER);
 }
 
 LAB_WRAPPER int pthread_clockjoin_np(pthread_t handle, void **result, clockid_t clock,
                                      const struct timespec *deadline)
 {
-    return join(handle, result, clock, deadline);
+    return join(handle, result, clock, deadline, LAB_CALLER);
 }
 
 // Under search a thread has ended when the scheduler says so, whatever the kernel has left to do.
@@ -119,6 +120,7 @@ static void run_once_routine(void)
     if (lab_mode == LAB_CHECKING && hold)
         lab_check_taken(self, hold);
     once->routine();
+    lab_enter(once->code, false);
     lab_remove_hold(self, once->control);
     if (lab_mode == LAB_SEARCHING)
         lab_wake_on(once->control, INT32_MAX);
@@ -137,7 +139,8 @@ enum { ONCE_FRESH = 0, ONCE_DONE = 2 };
 
 LAB_WRAPPER int pthread_once(pthread_once_t *control, void (*routine)(void))
 {
-    LabThread *self = __atomic_load_n(control, __ATOMIC_RELAXED) == ONCE_DONE ? NULL : lab_self();
+    bool done = __atomic_load_n(control, __ATOMIC_RELAXED) == ONCE_DONE;
+    LabThread *self = done ? NULL : lab_enter(LAB_CALLER, true);
     if (!self)
         return lab_real()->pthread_once(control, routine);
     lab_offer_switch(self);
@@ -146,7 +149,7 @@ LAB_WRAPPER int pthread_once(pthread_once_t *control, void (*routine)(void))
     lab_begin_wait(self, &(LabWait){.kind = LAB_ONCE, .object = control, .timed = alone});
     while (lab_mode == LAB_SEARCHING && someone_holds(control))
         lab_sleep_on(self, control, NULL);
-    Once once = {control, routine, __builtin_return_address(0)};
+    Once once = {control, routine, LAB_CALLER};
     current_once = &once;
     int status = lab_real()->pthread_once(control, run_once_routine);
     current_once = NULL;

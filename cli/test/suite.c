@@ -17,7 +17,7 @@ static const char *resolve(VmArena *arena, const char *path)
     return copy;
 }
 
-static const char *locate(Suite *suite, const char *installed, const char *built)
+const char *cli_locate(Suite *suite, const char *installed, const char *built)
 {
     VmArena *arena = &suite->arena;
     int folder = strrchr(suite->program, '/') - suite->program;
@@ -28,7 +28,7 @@ static const char *locate(Suite *suite, const char *installed, const char *built
     return found ? found : first;
 }
 
-bool cli_open_suite(Suite *suite)
+bool cli_open_scratch(Suite *suite)
 {
     VmArena *arena = &suite->arena;
     const char *temporary = getenv("TMPDIR");
@@ -41,16 +41,26 @@ bool cli_open_suite(Suite *suite)
                 suite->program ? temporary : "/proc/self/exe", strerror(errno));
         return false;
     }
-    suite->scenarios = locate(suite, INSTALLED_DATA "/scenarios", SOURCE_ROOT "/tests/scenarios");
-    setenv("NATIVES",
-           locate(suite, INSTALLED_LIBRARIES "/libnatives.so", "../tests/natives/libnatives.so"),
-           false);
+    return true;
+}
+
+bool cli_open_suite(Suite *suite)
+{
+    VmArena *arena = &suite->arena;
+    if (!cli_open_scratch(suite))
+        return false;
+    suite->scenarios =
+        cli_locate(suite, INSTALLED_DATA "/scenarios", SOURCE_ROOT "/tests/scenarios");
+    setenv(
+        "NATIVES",
+        cli_locate(suite, INSTALLED_LIBRARIES "/libnatives.so", "../tests/natives/libnatives.so"),
+        false);
 
     bool wants_driver = false;
     for (int i = 0; i < suite->extra_flags.count; i++)
         wants_driver |= !strcmp(suite->extra_flags.items[i], "--cuda=driver");
     if (suite->julia && !wants_driver) {
-        const char *path = locate(suite, INSTALLED_LIBRARIES "/simulated", "../cuda/simulated");
+        const char *path = cli_locate(suite, INSTALLED_LIBRARIES "/simulated", "../cuda/simulated");
         const char *rest = getenv("LD_LIBRARY_PATH");
         setenv("LD_LIBRARY_PATH",
                rest && *rest ? vm_arena_format(arena, "%s:%s", path, rest) : path, true);

@@ -27,6 +27,9 @@ typedef struct Trial {
 
 // Also sets NATIVES, and the library path for Julia. Says why on standard error if it fails.
 bool cli_open_suite(Suite *suite);
+bool cli_open_scratch(Suite *suite); // Only `program` and `scratch`.
+// A file of the installation, or else of the build. Both paths start at the executable's folder.
+const char *cli_locate(Suite *suite, const char *installed, const char *built);
 void cli_close_suite(Suite *suite);
 // Adds the .jl files under a folder to `paths`, in order, and leaves out hidden ones.
 void cli_list_scripts(VmArena *arena, const char *folder, Words *paths);
