@@ -13,7 +13,6 @@ stillpoint = executable(
   files('explore.c', 'main.c', 'options.c', 'output.c', 'policies.c', 'prompt.c', 'run.c', 'watch.c'),
   suite_sources,
   link_whole: lab_objects,
-  c_args: suite_arguments,
   dependencies: [
     runtime,
     lab_dependencies,

@@ -5,6 +5,7 @@ model, and LIBRARY has the one definition of each call in `CUDA.Driver`.
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Any, Iterator
@@ -27,6 +28,9 @@ SCALARS = {
     "size_t": ("UInt64", 8),
 }
 POINTER = ("Ptr{Cvoid}", 8)
+NEEDS_NO_CONTEXT = re.compile("cu(Init|Device|Driver|Get|CtxCreate|CtxSetCurrent)")
+# CUDA.jl also spells the members of these without their prefix, as in CUDA.STREAM_NON_BLOCKING.
+SHORT_NAMED = {"CUresult", "CUdevice_attribute", "CUstream_flags", "CUevent_flags"}
 KEYWORDS = {"end", "function", "global", "local", "module"}
 
 
@@ -133,10 +137,13 @@ class Library:
                 inputs.append(parameter)
             arguments.append(f"{parameter}::{'Cstring' if kind == 'const char*' else spelling}")
         symbol = function["symbol"]
-        call = f"@ccall gc_safe=true _driver.{symbol}({', '.join(arguments)})::Int32"
+        call = f"@ccall gc_safe=true _address.{symbol}({', '.join(arguments)})::Int32"
         yield f"function CUDA.Driver.{name}({', '.join(inputs)})"
+        if not NEEDS_NO_CONTEXT.match(name):
+            yield "    CUDA._bind()"
         yield from setup
-        yield f"    _status = {call}"
+        yield f"    _address = _once(CUDA._Lookup{{:{symbol}}}())"
+        yield f"    _status = _address == C_NULL ? CUDA.Driver.CUDA_ERROR_NOT_SUPPORTED : {call}"
         yield f"    return CUDA.Result(:{name}, _status, ({''.join(outputs)}))"
         yield "end"
 
@@ -150,7 +157,9 @@ class Library:
             yield f"const CUDA.Driver.{name} = {self.resolve(name)[0]}"
         for kind, values in table["enums"].items():
             for name, value in values.items():
-                yield f"const CUDA.Driver.{name} = {self.resolve(kind)[0]}({value})"
+                yield f"const CUDA.Driver.{name} = _cast({self.resolve(kind)[0]}, {value})"
+                if kind in SHORT_NAMED:
+                    yield f"const CUDA.{name.partition('_')[2]} = CUDA.Driver.{name}"
         for name, function in table["functions"].items():
             yield from self.function(name, function)
 

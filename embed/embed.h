@@ -4,6 +4,7 @@
 // make the thread GC-unsafe and then restore its state, and turn its failure into a status.
 #pragma once
 
+#include "cuda/layer.h"
 #include "embed/stillpoint.h"
 #include "vm/interp/code.h"
 #include "vm/task/task.h"
@@ -40,6 +41,7 @@ enum { EMBED_MOST_UNBOXED = 4, EMBED_SHAPES = 121 };
 struct sp_runtime {
     VmRuntime *vm;
     sp_options options;
+    CudaDriver cuda;
     _Atomic(EmbedThread *) threads;
     _Atomic int interrupters;  // Calls of `sp_interrupt` under way. No thread is freed meanwhile.
     _Atomic(char *) assertion; // The message of the first one.

@@ -1,6 +1,6 @@
 library_index = custom_target(
   'library index',
-  input: [vm_library, foreign_library, 'host.jl'],
+  input: [vm_library, foreign_library, cuda_library, 'host.jl'],
   output: 'library_index.c',
   command: [python, files('../scripts/index_library.py'), '@OUTPUT@', '@INPUT@'],
 )
@@ -11,6 +11,7 @@ runtime_objects = static_library(
   gc_sources,
   vm_sources,
   foreign_sources,
+  cuda_sources,
   library_index,
   files('calls.c', 'events.c', 'host_functions.c', 'invoke.c', 'runtime.c', 'values.c'),
   c_args: '-DSTILLPOINT_VERSION="@0@"'.format(meson.project_version()),

@@ -28,6 +28,15 @@ static int write_output(void *data, int stream, const char *bytes, size_t length
     return written ? 0 : errno;
 }
 
+static const char *locate_library(void *data, const char *name)
+{
+    const char *notice = NULL;
+    const char *path = cuda_locate_library(&((sp_runtime *)data)->cuda, name, &notice);
+    if (notice)
+        write_output(data, 2, notice, strlen(notice));
+    return path;
+}
+
 static void report_end(void *data, VmThread *thread, VmStatus reason)
 {
     sp_runtime *runtime = data;
@@ -96,6 +105,7 @@ sp_runtime *sp_open(const sp_options *given)
     runtime->options = given ? *given : (sp_options){0};
     const sp_options *options = &runtime->options;
     // The public policies are numbered as the layers below number them.
+    runtime->cuda.choice = (int)options->cuda;
     VmOptions vm = {
         .gc = {.handshake = (GcHandshake)options->handshake,
                .finalizers = (GcFinalizerPolicy)options->finalizers,
@@ -109,9 +119,12 @@ sp_runtime *sp_open(const sp_options *given)
         .arguments = options->arguments,
         .argument_count = options->argument_count,
         .library = &stillpoint_library,
-        .layers = {[VM_LAYER_FOREIGN] = &foreign_layer, [VM_LAYER_HOST] = &embed_layer},
+        .layers = {[VM_LAYER_FOREIGN] = &foreign_layer,
+                   [VM_LAYER_CUDA] = &cuda_layer,
+                   [VM_LAYER_HOST] = &embed_layer},
         .data = runtime,
         .write = write_output,
+        .locate_library = locate_library,
         .halted = report_end,
         .released = release_thread,
         .mark = embed_mark_handles,
@@ -162,6 +175,7 @@ sp_status sp_close(sp_runtime *runtime)
         free(host);
     }
     pthread_mutex_destroy(&runtime->slots_lock);
+    free(runtime->cuda.simulated_path);
     free(runtime->assertion);
     for (EmbedTable *table = runtime->table, *next; table; table = next) {
         next = table->outgrown;

@@ -2,10 +2,17 @@
 # those in the suite "sanitizers" under ASan and under TSan.
 subdir('natives')
 
-test_environment = {'NATIVES': natives_library.full_path()}
-test_libraries = [natives_library, plugin_library, simulated_driver]
+test_environment = {
+  'NATIVES': natives_library.full_path(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTHONPATH': meson.current_source_dir(),
+  'SCENARIOS': meson.current_source_dir() / 'scenarios',
+  'STILLPOINT': stillpoint.full_path(),
+}
+test_libraries = [natives_library, plugin_library, simulated_driver, stillpoint]
 
 subdir('unit')
 subdir('command')
 subdir('model')
 subdir('cuda')
+subdir('suite')

@@ -57,16 +57,18 @@ struct VmThread {
     int finalizer_holds; // How often it has called GC.enable_finalizers(false).
     uint64_t random[4];  // For the library's rand. All zero until it is seeded.
     _Atomic(_Atomic uint32_t *) waiting_on;
-    VmThread *next; // In the runtime.
-    void *host;     // Belongs to embed/.
+    VmThread *next;       // In the runtime.
+    void *simulated_grid; // Belongs to cuda/.
+    void *host;           // Belongs to embed/.
 };
 
 // The types that C code names.
-#define VM_CORE_TYPES(X)                                                                           \
-    X(any)                                                                                         \
-    X(bottom) X(type) X(data_type) X(union_type) X(union_all) X(type_variable) X(vararg)           \
-        X(function) X(tuple) X(named_tuple) X(nothing) X(boolean) X(character) X(string) X(symbol) \
-            X(int8) X(uint8) X(int16) X(uint16) X(int32) X(uint32) X(int64) X(uint64) X(float32)   \
+#define VM_CORE_TYPES(X)                                                                       \
+    X(any)                                                                                     \
+    X(bottom)                                                                                  \
+    X(type) X(data_type) X(union_type) X(union_all) X(type_variable) X(vararg) X(function)     \
+        X(tuple) X(named_tuple) X(nothing) X(boolean) X(character) X(string) X(symbol) X(int8) \
+            X(uint8) X(int16) X(uint16) X(int32) X(uint32) X(int64) X(uint64) X(float32)       \
                 X(float64) X(reference) X(pointer) X(raw_pointer) X(array) X(box) X(view) X(boxed)
 
 struct VmRuntime {

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cuda/locations.h"
+
 static const char *resolve(VmArena *arena, const char *path)
 {
     char *real = realpath(path, NULL);

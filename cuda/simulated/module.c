@@ -50,8 +50,6 @@ static bool is_token(const char *text, size_t length, const char *word)
 static const char *read_entries(CUmodule module, const char *text)
 {
     size_t length = next_token(&text);
-    if (!is_token(text, length, ".version"))
-        return "PTX must start with a .version directive";
     CUfunction *link = &module->functions;
     bool has_target = false, follows_entry = false;
     int depth = 0;
@@ -88,6 +86,9 @@ CUresult cuModuleLoadDataEx(CUmodule *result, const void *image, unsigned count,
     TRY(enter(TO_WRITE));
     REQUIRE(result && image && (!count || (options && values)), CUDA_ERROR_INVALID_VALUE);
     REQUIRE(strncmp(image, "\177ELF", 4), CUDA_ERROR_NOT_SUPPORTED);
+    const char *text = image;
+    size_t length = next_token(&text);
+    REQUIRE(is_token(text, length, ".version"), CUDA_ERROR_INVALID_IMAGE);
     wait_for_device();
     CUmodule module = create(MODULE, sizeof *module);
     REQUIRE(module, CUDA_ERROR_OUT_OF_MEMORY);

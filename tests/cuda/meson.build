@@ -16,4 +16,32 @@ blocking = executable(
   build_by_default: false,
 )
 test('blocking table, simulated', blocking, args: simulated_driver, protocol: 'tap', suite: 'cuda')
-test('blocking table, driver', blocking, args: 'libcuda.so.1', protocol: 'tap', suite: 'gpu')
+
+test(
+  'arrays, streams and kernels',
+  stillpoint,
+  args: ['test', '--cuda=simulated', meson.current_source_dir() / 'either'],
+  depends: test_libraries,
+  suite: ['cuda', 'sanitizers'],
+  timeout: 120,
+)
+test(
+  'CUDA',
+  python,
+  args: files('test_cuda.py'),
+  env: test_environment,
+  depends: test_libraries,
+  protocol: 'tap',
+  suite: 'cuda',
+  timeout: 300,
+)
+test(
+  'on a real GPU',
+  find_program('../../scripts/test-gpu'),
+  args: '--no-build',
+  env: {'BUILD': meson.project_build_root()},
+  depends: [test_libraries, blocking],
+  is_parallel: false,
+  suite: 'gpu',
+  timeout: 1800,
+)

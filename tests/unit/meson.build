@@ -6,6 +6,7 @@ unit_tests = {
   'embed': [runtime],
   'heap': [toy],
   'protocol': [toy],
+  'verdicts': [],
 }
 
 criterion = dependency('criterion', required: false, disabler: true)

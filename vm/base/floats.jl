@@ -67,6 +67,7 @@ modf(x::Real) = (isinf(x) ? flipsign(zero(x), x) : copysign(x - trunc(x), x), tr
 function fma(a::Real, b::Real, c::Real)
     T = promote_typeof(a, b, c)
     T <: _Float || return a * b + c
+    T === Float32 && return _native(:fused_multiply_add_single, T, T(a), T(b), T(c))
     return T(_native(:fused_multiply_add, Float64, Float64(a), Float64(b), Float64(c)))
 end
 muladd(a, b, c) = a isa Real && b isa Real && c isa Real ? fma(a, b, c) : a * b + c

@@ -10,7 +10,7 @@
 // The double versions of these are often a last digit off, even for perfect cubes.
 #define WIDENED_FUNCTIONS(X) X(cbrt) X(exp10) X(log10)
 #define OTHER_FUNCTIONS(X) \
-    X(power) X(remainder) X(angle) X(hypotenuse) X(scale) X(fused_multiply_add) X(sine_of_turns) \
+    X(power) X(remainder) X(angle) X(hypotenuse) X(scale) X(fused_multiply_add) X(fused_multiply_add_single) X(sine_of_turns) \
     X(modulo_turn) X(power_modulo) X(sum_floats)
 // clang-format on
 
@@ -91,6 +91,7 @@ FORMULA(angle, atan2(x, y))
 FORMULA(hypotenuse, hypot(x, y))
 FORMULA(scale, scalbln(x, (long)fmax(fmin(y, 1e6), -1e6)))
 FORMULA(fused_multiply_add, fma(x, y, z))
+FORMULA(fused_multiply_add_single, fmaf((float)x, (float)y, (float)z)) // It must round once.
 FORMULA(sine_of_turns, sine_of_turns(x, y, (int)z))
 FORMULA(modulo_turn, modulo_turn(x))
 

@@ -175,6 +175,7 @@ Core *vm_refuse_construct(Lowering *l, const Syntax *at, const char *construct,
 // names.c
 void vm_declare_global(Lowering *l, const char *name, bool is_variable);
 bool vm_is_global_variable(Lowering *l, const char *name); // Assigned by an earlier statement.
+bool vm_alias_module(Lowering *l, const Syntax *constant);
 void vm_import(Lowering *l, const Syntax *import);
 const char *vm_macro_name(Lowering *l, const Syntax *call);
 const char *vm_qualified_name(Lowering *l, const Syntax *field); // Or NULL for a field of a value.

@@ -89,7 +89,8 @@ static int module_number(const char *name)
 
 static bool is_module(const char *path)
 {
-    return module_number(path) < MODULE_COUNT || vm_same_text(path, "CUDA.Driver");
+    return module_number(path) < MODULE_COUNT || vm_same_text(path, "CUDA.Driver") ||
+           vm_same_text(path, "CUDA.AS");
 }
 
 static bool is_private(const char *path)
@@ -149,7 +150,7 @@ static const char *visible_name(Lowering *l, const char *name)
             continue;
         const char *path = vm_syntax_intern(&l->syntax, join(l, import->path, name));
         bool is_ours = !strncmp(path, "CUDA.", 5);
-        if (is_ours ? !is_private(path) && library_knows(l, path) : vm_julia_exports(path))
+        if (is_ours ? is_module(path) || (!is_private(path) && library_knows(l, path)) : vm_julia_exports(path))
             return path;
     }
     return NULL;
@@ -158,7 +159,7 @@ static const char *visible_name(Lowering *l, const char *name)
 // Gives the module that a name stands for, or NULL.
 static const char *module_path(Lowering *l, const char *name, bool in_library)
 {
-    if (*name < 'A' || *name > 'Z')
+    if ((*name < 'A' || *name > 'Z') && (in_library || !find_import(l, name)))
         return NULL;
     if (module_number(name) < (in_library ? MODULE_COUNT : ALWAYS_VISIBLE))
         return name;
@@ -206,6 +207,19 @@ static const char *spelt_name(Lowering *l, const Syntax *syntax)
     bool hidden =
         path && (vm_find_local(l, syntax) || (!in_library && program_declares(l, syntax->name)));
     return hidden ? NULL : path;
+}
+
+// A module is no value here, so `const Driver = CUDA.Driver` counts as an import.
+bool vm_alias_module(Lowering *l, const Syntax *constant)
+{
+    const Syntax *assignment = constant->children[0];
+    if (l->source->in_library || assignment->kind != SYNTAX_ASSIGN ||
+        assignment->children[0]->kind != SYNTAX_NAME)
+        return false;
+    const char *path = spelt_name(l, assignment->children[1]);
+    if (path && is_module(path))
+        add_import(l, assignment->children[0]->name, path, false);
+    return path && is_module(path);
 }
 
 const char *vm_qualified_name(Lowering *l, const Syntax *field)

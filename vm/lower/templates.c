@@ -190,6 +190,8 @@ Syntax *vm_expand(Lowering *l, Syntax *syntax)
                             "write a function, and pass it code as a closure");
     if (syntax->kind == SYNTAX_USING || syntax->kind == SYNTAX_IMPORT)
         vm_import(l, syntax);
+    if (syntax->kind == SYNTAX_CONST && vm_alias_module(l, syntax))
+        *syntax = (Syntax){.kind = SYNTAX_BLOCK, .line = syntax->line, .column = syntax->column};
     l->expansion_depth++;
     syntax =
         syntax->kind == SYNTAX_MACRO_CALL ? expand_call(l, syntax) : expand_children(l, syntax);

@@ -168,7 +168,7 @@ Value *build_native(Builder *builder, VmNativeFunction *function, const void *da
     return build_outgoing(builder, call, registers, result, !result->is_exact);
 }
 
-static bool raise_error(VmThread *thread, VmSlot *slots)
+bool ir_raise_error(VmThread *thread, VmSlot *slots)
 {
     return vm_raise(thread, vm_position(thread)->site->data, &slots[1].p, (int)slots[0].i);
 }
@@ -180,7 +180,7 @@ Value *build_error(Builder *builder, const char *type, Value **arguments, int co
     boxed[0] = value_of_integer(builder, count);
     for (int i = 0; i < count; i++)
         boxed[i + 1] = value_boxed(builder, arguments[i]);
-    return build_native(builder, raise_error, type, builder->vm->types.bottom, boxed, count + 1);
+    return build_native(builder, ir_raise_error, type, builder->vm->types.bottom, boxed, count + 1);
 }
 
 Value *build_message(Builder *builder, const char *type, const char *message)

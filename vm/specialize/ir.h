@@ -79,6 +79,9 @@ static inline bool ir_is_constant(const Ir *ir, IrRegister reg)
 IrRegister ir_new_register(Ir *ir, VmScalar scalar);
 IrRegister ir_new_constant(Ir *ir, VmScalar scalar, VmSlot value);
 
+// The native that raises an error which the specialiser foresaw. `data` names its type.
+bool ir_raise_error(VmThread *thread, VmSlot *slots);
+
 // The typed form of finished code, simplified, for a compiler to other targets. Needs the lock.
 Ir *vm_typed_form(VmRuntime *vm, VmCode *code, VmArena *arena);
 

@@ -19,7 +19,8 @@ mutable struct Task
     result::Any
     trace::String
     storage::Any
-    Task(code) = _new(Task, _RUNNING, 0x00000000, 0, code, nothing, "", nothing)
+    device_state::Any # Belongs to cuda/.
+    Task(code) = _new(Task, _RUNNING, 0x00000000, 0, code, nothing, "", nothing, nothing)
 end
 
 macro task(body)

@@ -1,0 +1,148 @@
+# Vectors in device memory.
+#
+# An array remembers the stream that used it last, and waits for that stream before another uses
+# it. So an array can pass between tasks with no thought for their streams.
+
+struct CUDA.CuPtr{T}
+    address::UInt64
+end
+const CUDA.CU_NULL = _new(CUDA.CuPtr{Cvoid}, _cast(UInt64, 0))
+
+convert(::Type{CUDA.CuPtr{T}}, p::CUDA.CuPtr) where {T} = CUDA.CuPtr{T}(p.address)
+convert(::Type{CUDA.CuPtr{T}}, address::Integer) where {T} = CUDA.CuPtr{T}(address)
+cconvert(::Type{UInt64}, p::CUDA.CuPtr) = p.address
+UInt64(p::CUDA.CuPtr) = p.address
++(p::CUDA.CuPtr{T}, bytes::Integer) where {T} = CUDA.CuPtr{T}(p.address + bytes % UInt64)
+
+mutable struct CUDA.CuArray{T,N} <: AbstractArray{T,N}
+    const resource::CUDA._Resource
+    const length::Int
+    stream::Union{Nothing,CUDA.CuStream}
+end
+const CUDA.CuVector = CUDA.CuArray{T,1} where {T}
+
+function CUDA._new_array(::Type{T}, n::Integer) where {T}
+    isbitstype(T) || throw(ArgumentError("a CuArray holds only plain data, and $T is not"))
+    0 <= n <= typemax(Int) ÷ max(sizeof(T), 1) || throw(ArgumentError("invalid array size $n"))
+    return CUDA._track(_new(CUDA.CuArray{T,1}, CUDA._allocate(Int(n) * sizeof(T)), Int(n), nothing))
+end
+
+CUDA.CuArray{T,1}(::UndefInitializer, sizes...) where {T} = CUDA._new_array(T, _only_size(sizes...))
+CUDA.CuArray{T}(::UndefInitializer, sizes...) where {T} = CUDA._new_array(T, _only_size(sizes...))
+CUDA.CuArray{T,1}(v::AbstractVector) where {T} = copyto!(CUDA._new_array(T, length(v)), v)
+CUDA.CuArray{T}(v::AbstractVector) where {T} = CUDA.CuArray{T,1}(v)
+CUDA.CuArray(v::AbstractVector) = CUDA.CuArray{eltype(v),1}(v)
+CUDA.CuVector(v::AbstractVector) = CUDA.CuArray(v)
+CUDA.cu(v::AbstractVector) = CUDA.CuArray{eltype(v) === Float64 ? Float32 : eltype(v),1}(v)
+
+CUDA.fill(x, sizes...) = fill!(CUDA.CuArray{typeof(x)}(undef, sizes...), x)
+CUDA.zeros(::Type{T}, sizes...) where {T} = CUDA.fill(zero(T), sizes...)
+CUDA.zeros(sizes::Union{Integer,Tuple}...) = CUDA.zeros(Float32, sizes...)
+CUDA.ones(::Type{T}, sizes...) where {T} = CUDA.fill(one(T), sizes...)
+CUDA.ones(sizes::Union{Integer,Tuple}...) = CUDA.ones(Float32, sizes...)
+CUDA.rand(::Type{T}, sizes...) where {T} = CUDA.CuArray(rand(T, _only_size(sizes...)))
+CUDA.rand(sizes::Union{Integer,Tuple}...) = CUDA.rand(Float32, sizes...)
+CUDA.unsafe_free!(a::CUDA.CuArray) = CUDA._give_up(a)
+
+size(a::CUDA.CuArray) = (a.length,)
+sizeof(a::CUDA.CuArray) = a.resource.bytes
+copy(a::CUDA.CuArray) = CUDA.CuArray(a)
+similar(a::CUDA.CuArray, ::Type{T}, n=length(a)) where {T} = CUDA.CuArray{T}(undef, n)
+CUDA.device(a::CUDA.CuArray) = a.resource.context.device
+
+# The address of an array that `stream` is about to use.
+@inline function CUDA._address(a::CUDA.CuArray, stream::CUDA.CuStream)
+    address = CUDA._handle(a)
+    a.stream === stream || CUDA._hand_over(a, stream)
+    return address
+end
+
+@noinline function CUDA._hand_over(a::CUDA.CuArray, stream::CUDA.CuStream)
+    earlier = a.stream
+    if earlier !== nothing
+        earlier.resource.given_up ? CUDA.device_synchronize() : CUDA.synchronize(earlier)
+    end
+    a.stream = stream
+end
+
+function pointer(a::CUDA.CuArray{T}, i::Integer=1) where {T}
+    return CUDA.CuPtr{T}(CUDA._address(a, CUDA.stream())) + (i - 1) * sizeof(T)
+end
+cconvert(::Type{UInt64}, a::CUDA.CuArray) = a
+unsafe_convert(::Type{UInt64}, a::CUDA.CuArray) = pointer(a).address
+
+function CUDA._copy(to, to_start::Integer, from, from_start::Integer, n::Integer)
+    n >= 0 || throw(ArgumentError("cannot copy $n elements"))
+    for (v, start) in ((to, to_start), (from, from_start))
+        v isa CUDA.CuArray && CUDA._handle(v)
+        n == 0 || 1 <= start <= length(v) - n + 1 || throw(BoundsError(v, start:start+n-1))
+    end
+    bytes, stream = n * sizeof(eltype(to)), CUDA.stream()
+    bytes == 0 && return to
+    GC.@preserve to from begin
+        target, source = pointer(to, to_start), pointer(from, from_start)
+        if from isa Vector
+            CUDA.unwrap(CUDA.Driver.cuMemcpyHtoDAsync(target, source, bytes, stream))
+        elseif to isa Vector
+            CUDA.unwrap(CUDA.Driver.cuMemcpyDtoHAsync(target, source, bytes, stream))
+            CUDA.synchronize(stream)
+        elseif to === from && abs(to_start - from_start) < n
+            CUDA._copy(to, to_start, from[from_start:from_start+n-1], 1, n)
+        else
+            CUDA.unwrap(CUDA.Driver.cuMemcpyDtoDAsync(target, source, bytes, stream))
+        end
+    end
+    return to
+end
+
+copyto!(to::CUDA.CuArray, from::AbstractVector) = copyto!(to, 1, from, 1, length(from))
+copyto!(to::Vector, from::CUDA.CuArray) = copyto!(to, 1, from, 1, length(from))
+
+function copyto!(to::CUDA.CuArray{T}, at::Integer, from::AbstractVector, start::Integer, n::Integer) where {T}
+    from isa Union{Vector{T},CUDA.CuArray{T}} && return CUDA._copy(to, at, from, start, n)
+    return CUDA._copy(to, at, copyto!(Vector{T}(undef, n), 1, from, start, n), 1, n)
+end
+
+function copyto!(to::Vector, at::Integer, from::CUDA.CuArray{T}, start::Integer, n::Integer) where {T}
+    to isa Vector{T} && return CUDA._copy(to, at, from, start, n)
+    return copyto!(to, at, CUDA._copy(Vector{T}(undef, n), 1, from, start, n), 1, n)
+end
+
+collect(::Type{T}, a::CUDA.CuArray) where {T} = copyto!(Vector{T}(undef, length(a)), a)
+collect(a::CUDA.CuArray) = collect(eltype(a), a)
+
+function fill!(a::CUDA.CuArray{T}, x) where {T}
+    value, n, stream = Ref{T}(x), length(a), CUDA.stream()
+    CUDA._handle(a)
+    sizeof(a) == 0 && return a
+    bytes = GC.@preserve value [unsafe_load(Ptr{UInt8}(pointer_from_objref(value)), i) for i in 1:sizeof(T)]
+    if all(==(bytes[1]), bytes)
+        CUDA.unwrap(CUDA.Driver.cuMemsetD8Async(a, bytes[1], sizeof(a), stream))
+    elseif sizeof(T) == 4
+        CUDA.unwrap(CUDA.Driver.cuMemsetD32Async(a, reinterpret(UInt32, bytes)[1], n, stream))
+    else
+        a[1] = value[]
+        done = 1
+        while done < n
+            copyto!(a, done + 1, a, 1, min(done, n - done))
+            done *= 2
+        end
+    end
+    return a
+end
+
+# Each of these is a copy of its own. For more than a few elements, use `Array(a)`.
+getindex(a::CUDA.CuArray{T}, i::Integer) where {T} = copyto!(Vector{T}(undef, 1), 1, a, i, 1)[1]
+getindex(a::CUDA.CuArray, r::UnitRange) = copyto!(similar(a, length(r)), 1, a, first(r), length(r))
+setindex!(a::CUDA.CuArray{T}, x, i::Integer) where {T} = copyto!(a, i, T[x], 1, 1)
+
+macro CUDA.allowscalar(code)
+    code
+end
+
+# Whatever walks a whole array on the host walks one copy of it.
+iterate(a::CUDA.CuArray) = iterate(a, (collect(a), 1))
+function iterate(::CUDA.CuArray, (v, i)::Tuple)
+    return i <= length(v) ? (v[i], (v, i + 1)) : nothing
+end
+sum(a::CUDA.CuArray; options...) = sum(collect(a); options...)

@@ -1,0 +1,222 @@
+// Explains why a function is no kernel, and names the errors that a kernel can raise.
+#include <stdlib.h>
+#include <string.h>
+
+#include "cuda/kernel/translation.h"
+#include "vm/object/method.h"
+
+typedef VM_LIST(const GcPlace *) Places;
+
+// Innermost first, through inlined calls and real ones, as far out as `end`.
+static Places chain(VmArena *arena, const Activation *activation, const VmPlace *place,
+                    const Activation *end)
+{
+    Places places = {0};
+    for (; activation != end; place = activation->call, activation = activation->caller)
+        for (; place; place = place->caller)
+            VM_PUSH(arena, places, &place->place);
+    return places;
+}
+
+const GcPlace *cuda_user_place(const Activation *activation, const VmPlace *place)
+{
+    for (; activation; place = activation->call, activation = activation->caller)
+        for (; place; place = place->caller)
+            if (!place->place.in_library)
+                return &place->place;
+    return NULL;
+}
+
+const char *cuda_place_text(VmArena *arena, const GcPlace *place)
+{
+    return place ? vm_arena_format(arena, " in %s at %s:%d", place->function, place->file,
+                                   place->line)
+                 : "";
+}
+
+void cuda_refuse(Translation *translation, const Activation *activation, const VmPlace *place,
+                 const char *reason)
+{
+    if (translation->refusal)
+        return;
+    VmArena *arena = &translation->arena;
+    const char *text = vm_arena_format(arena, "%s\nCall chain, innermost first:", reason);
+    Places places = chain(arena, activation, place, NULL);
+    int count = places.count, shown = 0;
+    // The outermost are the library's way into the kernel.
+    while (cuda_user_place(activation, place) && places.items[count - 1]->in_library)
+        count--;
+    for (int i = 0; i < count; i++) {
+        const GcPlace *each = places.items[i];
+        if (!each->in_library || i + 1 == count || !places.items[i + 1]->in_library)
+            text = vm_arena_format(arena, "%s\n  [%d] %s at %s:%d", text, ++shown, each->function,
+                                   each->file, each->line);
+    }
+    translation->refusal = text;
+}
+
+bool cuda_refuse_if_recursive(Translation *translation, const Activation *callee)
+{
+    const Activation *first = callee->caller;
+    while (first && first->code != callee->code)
+        first = first->caller;
+    if (!first)
+        return false;
+    VmArena *arena = &translation->arena;
+    Places places = chain(arena, callee->caller, callee->call, first->caller);
+    const char *start = places.items[places.count - 1]->function, *cycle = start;
+    // The specialiser may have unrolled the cycle, and one turn of it is enough.
+    for (int i = places.count - 2; i >= 0 && strcmp(places.items[i]->function, start); i--)
+        cycle = vm_arena_format(arena, "%s -> %s", cycle, places.items[i]->function);
+    cuda_refuse(translation, callee->caller, callee->call,
+                vm_arena_format(arena,
+                                "recursion in device code leaves the kernel's stack size unknown: "
+                                "%s -> %s. Write it as a loop.",
+                                cycle, start));
+    return true;
+}
+
+static const char *find_name(const VmNative *natives, const void *function)
+{
+    for (; natives && natives->name; natives++)
+        if ((const void *)natives->function == function)
+            return natives->name;
+    return NULL;
+}
+
+const char *cuda_native_name(const Translation *translation, const IrInstruction *instruction)
+{
+    const char *name = NULL;
+    for (const VmNative *const *table = vm_base_natives; *table && !name; table++)
+        name = find_name(*table, instruction->k.p);
+    for (int i = 0; i < VM_LARGEST_LAYER_COUNT && !name; i++)
+        if (translation->vm->options.layers[i])
+            name = find_name(translation->vm->options.layers[i]->natives, instruction->k.p);
+    return name ? name : "";
+}
+
+static const char *type_text(Translation *translation, VmType *type)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    vm_print_type(translation->vm, out, type);
+    fclose(out);
+    const char *copy = vm_arena_copy(&translation->arena, text, length + 1);
+    free(text);
+    return copy;
+}
+
+static bool allocates(VmOpcode opcode)
+{
+    return opcode >= VM_NEW && opcode <= VM_NEW_3;
+}
+
+void cuda_refuse_instruction(Translation *translation, const Activation *activation, const Ir *ir,
+                             const IrInstruction *instruction)
+{
+    VmArena *arena = &translation->arena;
+    VmOpcode opcode = instruction->opcode;
+    const char *reason = "a kernel cannot use an object on the host's heap; pass it plain values "
+                         "and CuArrays";
+    if (allocates(opcode))
+        reason = vm_arena_format(arena, "a kernel cannot allocate, and this allocates a %s",
+                                 type_text(translation, instruction->k.p));
+    else if (opcode == VM_CALL_NATIVE)
+        reason = "a kernel cannot allocate or call the host's runtime, and this does";
+    else if (opcode == VM_CALL_DYNAMIC)
+        reason = vm_arena_format(
+            arena, "a kernel cannot use dynamic dispatch, and no one method is known for %s",
+            type_text(translation, ((VmDynamicCall *)instruction->k.p)->declared));
+    else if (opcode == VM_LOAD_GLOBAL || opcode == VM_STORE_GLOBAL)
+        reason = vm_arena_format(arena,
+                                 "`%s` is undefined or is a global that is not `const`, and its "
+                                 "use would need dynamic dispatch",
+                                 ((VmBinding *)instruction->k.p)->name);
+    else if (opcode >= VM_SYMBOL && opcode <= VM_CALL_C_MIXED_SAFE)
+        reason = "a kernel cannot call a C function of the host";
+    cuda_refuse(translation, activation, instruction->place ? instruction->place : ir->place,
+                reason);
+}
+
+typedef struct Clues {
+    const char *type, *message;
+    const GcPlace *place;
+} Clues;
+
+static void note_type(const VmType *type, Clues *clues)
+{
+    for (const VmType *each = type; each && each->kind == VM_TYPE_DATA; each = each->supertype)
+        if (!strcmp(each->family->name, "Exception"))
+            clues->type = type->family->name;
+}
+
+static void note_constants(const Ir *ir, IrInstruction *instruction, Clues *clues)
+{
+    IR_EACH_USE (use, instruction) {
+        const IrRegisterInfo *info = &ir->registers.items[*use];
+        if (!ir_is_constant(ir, *use) || info->scalar != VM_REFERENCE || !info->value.p)
+            continue;
+        note_type(vm_type_of(info->value.p), clues);
+        if (!clues->message && vm_type_of(info->value.p) == ir->vm->types.string &&
+            instruction->place && !instruction->place->place.in_library)
+            clues->message = ((VmString *)info->value.p)->bytes;
+    }
+}
+
+// A call that has no method is a mistake in the kernel, and not an event at run time.
+static void note_foreseen_error(Translation *translation, const Activation *activation,
+                                const Ir *ir, const IrInstruction *instruction, Clues *clues)
+{
+    clues->type = instruction->data;
+    if (strcmp(clues->type, "MethodError"))
+        return;
+    const void *callee = ir->registers.items[instruction->arguments[1]].value.p;
+    const char *name =
+        callee ? type_text(translation, vm_exact_type_of(translation->vm, callee)) : "a function";
+    cuda_refuse(translation, activation, instruction->place,
+                vm_arena_format(&translation->arena, "%s has no method for these arguments", name));
+}
+
+// Follows one path to the throw. Each block is taken once, so a loop on the way is left.
+static void follow(Translation *translation, const Activation *activation, const Ir *ir,
+                   const IrBlock *block, int index, Clues *clues)
+{
+    bool *seen = VM_NEW(&translation->arena, bool, ir->blocks.count);
+    for (; block && !seen[block->index]; index = 0) {
+        seen[block->index] = true;
+        for (int i = index; i < block->code.count; i++) {
+            IrInstruction *instruction = &block->code.items[i];
+            Activation callee = {instruction->k.p, instruction->place, activation};
+            bool is_last = i + 1 == block->code.count || instruction[1].opcode == VM_UNREACHABLE;
+            note_constants(ir, instruction, clues);
+            if (is_last && instruction->place)
+                clues->place = cuda_user_place(activation, instruction->place);
+            if (allocates(instruction->opcode))
+                note_type(instruction->k.p, clues);
+            else if (instruction->opcode == VM_CALL && !is_last)
+                note_type(callee.code->result, clues);
+            else if (instruction->opcode == VM_CALL_NATIVE && instruction->k.p == ir_raise_error)
+                note_foreseen_error(translation, activation, ir, instruction, clues);
+            else if (instruction->opcode == VM_CALL_DYNAMIC && is_last)
+                cuda_refuse_instruction(translation, activation, ir, instruction);
+            else if (instruction->opcode == VM_CALL &&
+                     !cuda_refuse_if_recursive(translation, &callee)) {
+                Ir *inner = vm_typed_form(translation->vm, callee.code, &translation->arena);
+                follow(translation, &callee, inner, inner->entry, 0, clues);
+            }
+        }
+        const IrBlock *next = block->successors[0];
+        block = next && seen[next->index] ? block->successors[1] : next;
+    }
+}
+
+const char *cuda_describe_error(Translation *translation, const Activation *activation,
+                                const Ir *ir, const IrBlock *block, int index)
+{
+    Clues clues = {.type = "an error"};
+    follow(translation, activation, ir, block, index, &clues);
+    return vm_arena_format(&translation->arena, "%s%s%s%s", clues.type,
+                           cuda_place_text(&translation->arena, clues.place),
+                           clues.message ? ": " : "", clues.message ? clues.message : "");
+}

@@ -1,0 +1,16 @@
+# The text that every generated kernel starts with, as a C string.
+kernel_prelude = custom_target(
+  'kernel prelude',
+  input: ['failure.h', 'address_space.cuh', 'prelude.cuh'],
+  output: 'prelude_text.h',
+  capture: true,
+  command: [
+    python,
+    '-c',
+    'import json, sys; print("static const char cuda_prelude[] =", *(json.dumps(line) for path in sys.argv[1:] for line in open(path)), ";")',
+    '@INPUT@',
+  ],
+)
+
+cuda_sources += [files('diagnose.c', 'simulate.c', 'translate.c'), kernel_prelude]
+cuda_library += files('intrinsics.jl', 'launch.jl', 'nvrtc.jl')

@@ -1,0 +1,81 @@
+// What generated kernels are built on.
+typedef signed char int8_t;
+typedef unsigned char uint8_t;
+typedef short int16_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#define INT64_C(n) n##LL
+#define INT64_MIN (-0x7fffffffffffffffLL - 1)
+#define INLINE __device__ __forceinline__
+
+// A register of the typed form, as in the interpreter. The optimiser takes it apart.
+union Slot {
+    int64_t i;
+    uint64_t u;
+    double f;
+    INLINE Slot() : u(0) {}
+    INLINE Slot(int value) : i(value) {}
+    INLINE Slot(unsigned value) : u(value) {}
+    INLINE Slot(int64_t value) : i(value) {}
+    INLINE Slot(uint64_t value) : u(value) {}
+    INLINE Slot(double value) : f(value) {}
+    INLINE Slot(const void *value) : u((uint64_t)value) {}
+};
+
+// The interpreter computes a Float32 as a double and rounds it. Holding it as a float lets the
+// optimiser see that single precision gives the same result.
+struct Single {
+    float value = 0;
+    INLINE operator Slot() const { return Slot((double)value); }
+    INLINE void operator=(Slot slot) { value = (float)slot.f; }
+};
+
+INLINE Slot COUNT_ONES(Slot b) { return __popcll(b.u); }
+INLINE Slot LEADING_ZEROS(Slot b) { return __clzll(b.i); }
+INLINE Slot TRAILING_ZEROS(Slot b) { return __clzll(__brevll(b.u)); }
+INLINE Slot FLOAT32_TO_BITS(Slot b) { return __float_as_uint((float)b.f); }
+INLINE Slot BITS_TO_FLOAT32(Slot b) { return __uint_as_float((unsigned)b.u); }
+INLINE Slot MULTIPLY_HIGH(Slot b, Slot c) { return __umul64hi(b.u, c.u); }
+
+extern __shared__ __align__(16) char dynamic_shared[];
+INLINE unsigned dynamic_shared_bytes()
+{
+    unsigned bytes;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    return bytes;
+}
+
+template <class T> INLINE T atomic_add(T *p, T x) { return atomicAdd(p, x); }
+template <class T> INLINE T atomic_min(T *p, T x) { return atomicMin(p, x); }
+template <class T> INLINE T atomic_max(T *p, T x) { return atomicMax(p, x); }
+INLINE int64_t atomic_add(int64_t *p, int64_t x) { return atomicAdd((uint64_t *)p, x); }
+template <class T> INLINE T atomic_sub(T *p, T x) { return atomic_add(p, (T)-x); }
+
+__device__ CudaFailure *failure;
+
+__device__ __noinline__ void report(const char *text, int64_t index, int64_t length)
+{
+    if (atomicExch(&failure->failed, 1))
+        return;
+    uint3 at[] = {threadIdx, blockIdx};
+    for (int i = 0; i < 2; i++) {
+        int *to = i ? failure->block : failure->thread;
+        to[0] = at[i].x + 1, to[1] = at[i].y + 1, to[2] = at[i].z + 1;
+    }
+    failure->index = index;
+    failure->length = length;
+    for (int i = 0; (failure->text[i] = text[i]); i++) {
+    }
+    __threadfence_system();
+}
+
+INLINE void fail(const char *text, int64_t index = 0, int64_t length = -1)
+{
+    report(text, index, length);
+    asm volatile("exit;");
+    __builtin_unreachable();
+}
+#define out_of_bounds(place, index, length) fail("BoundsError" place, index, length)

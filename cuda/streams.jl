@@ -1,0 +1,124 @@
+# Streams, events and host functions. Each task has a stream of its own, made on first use.
+
+mutable struct CUDA.CuStream
+    const resource::CUDA._Resource
+end
+
+mutable struct CUDA.CuEvent
+    const resource::CUDA._Resource
+end
+
+const CUDA._Handled = Union{CUDA.CuStream,CUDA.CuEvent,CUDA.CuModule}
+@inline unsafe_convert(::Type{Ptr{Cvoid}}, x::CUDA._Handled) = Ptr{Cvoid}(CUDA._handle(x))
+show(io::IO, x::CUDA._Handled) = print(io, typeof(x), "(", repr(x.resource.handle), ")")
+CUDA.unsafe_destroy!(x::CUDA._Handled) = CUDA._give_up(x)
+
+function CUDA.CuStream(; flags=CUDA.STREAM_DEFAULT)
+    resource = CUDA._acquire(() -> CUDA.unwrap(CUDA.Driver.cuStreamCreate(flags)), :stream)
+    return CUDA._track(CUDA.CuStream(resource))
+end
+
+CUDA.default_stream() = CUDA.CuStream(CUDA._resource(:stream, 0))
+
+@inline function CUDA.stream()
+    state = CUDA._state()
+    stream = state.stream
+    return stream === nothing ? (state.stream = CUDA.CuStream()) : stream
+end
+
+CUDA.stream!(stream::CUDA.CuStream) = (CUDA._state().stream = stream; nothing)
+function CUDA.stream!(f, stream::CUDA.CuStream)
+    state = CUDA._state()
+    earlier, state.stream = state.stream, stream
+    try
+        return f()
+    finally
+        state.stream = earlier
+    end
+end
+
+function CUDA.synchronize(stream::CUDA.CuStream=CUDA.stream(); blocking::Bool=false)
+    CUDA.unwrap(CUDA.Driver.cuStreamSynchronize(stream))
+    return CUDA._raise_failure(stream.resource.context)
+end
+
+function CUDA.synchronize(event::CUDA.CuEvent; blocking::Bool=false)
+    CUDA.unwrap(CUDA.Driver.cuEventSynchronize(event))
+    return CUDA._raise_failure(event.resource.context)
+end
+
+function CUDA.device_synchronize()
+    CUDA.unwrap(CUDA.Driver.cuCtxSynchronize())
+    return CUDA._raise_failure(CUDA.context())
+end
+
+CUDA.isdone(stream::CUDA.CuStream) = CUDA._is_ready(CUDA.Driver.cuStreamQuery(stream))
+CUDA.isdone(event::CUDA.CuEvent) = CUDA._is_ready(CUDA.Driver.cuEventQuery(event))
+
+function CUDA.CuEvent(flags::Integer=CUDA.EVENT_DEFAULT)
+    resource = CUDA._acquire(() -> CUDA.unwrap(CUDA.Driver.cuEventCreate(flags)), :event)
+    return CUDA._track(CUDA.CuEvent(resource))
+end
+
+function CUDA.record(event::CUDA.CuEvent, stream::CUDA.CuStream=CUDA.stream())
+    return CUDA.unwrap(CUDA.Driver.cuEventRecord(event, stream))
+end
+
+function CUDA.wait(event::CUDA.CuEvent, stream::CUDA.CuStream=CUDA.stream())
+    return CUDA.unwrap(CUDA.Driver.cuStreamWaitEvent(stream, event, 0))
+end
+
+# In seconds.
+function CUDA.elapsed(start::CUDA.CuEvent, stop::CUDA.CuEvent)
+    return CUDA.unwrap(CUDA.Driver.cuEventElapsedTime(start, stop)) / 1000
+end
+
+macro CUDA.sync(code)
+    let result = code
+        CUDA.synchronize()
+        result
+    end
+end
+
+macro CUDA.elapsed(code)
+    let start = CUDA.CuEvent(), stop = CUDA.CuEvent()
+        CUDA.record(start)
+        code
+        CUDA.record(stop)
+        CUDA.synchronize(stop)
+        CUDA.elapsed(start, stop)
+    end
+end
+
+# The driver has only the address of a host function, so this set keeps it alive until it has run.
+mutable struct CUDA._HostFunction
+    const f::Any
+end
+CUDA._new_host_functions() = (lock=ReentrantLock(), pending=Set{CUDA._HostFunction}())
+
+function CUDA._forget(call::CUDA._HostFunction)
+    calls = _once(CUDA._new_host_functions)
+    @lock calls.lock delete!(calls.pending, call)
+    Threads.atomic_sub!(_once(CUDA._new_ledger).host_functions, 1)
+end
+
+function CUDA._run_host_function(data::Ptr{Cvoid})
+    call = unsafe_pointer_to_objref(data)::CUDA._HostFunction
+    try
+        call.f()
+    finally
+        CUDA._forget(call)
+    end
+    return nothing
+end
+
+function CUDA.launch(f::Function; stream::CUDA.CuStream=CUDA.stream())
+    call, calls = CUDA._HostFunction(f), _once(CUDA._new_host_functions)
+    CUDA._handle(stream)
+    Threads.atomic_add!(_once(CUDA._new_ledger).host_functions, 1)
+    @lock calls.lock push!(calls.pending, call)
+    run = @cfunction(CUDA._run_host_function, Cvoid, (Ptr{Cvoid},))
+    result = CUDA.Driver.cuLaunchHostFunc(stream, run, pointer_from_objref(call))
+    result.status == 0 || CUDA._forget(call)
+    return CUDA.unwrap(result)
+end
