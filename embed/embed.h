@@ -22,7 +22,8 @@ typedef struct EmbedThread {
 } EmbedThread;
 
 typedef struct EmbedSlot {
-    _Atomic(void *) object; // NULL while the slot is free.
+    _Atomic(void *) object;         // NULL while the slot is free.
+    _Atomic(const VmCode *) direct; // Calls the object on numbers, with nothing boxed.
     _Atomic uint32_t generation;
     uint32_t next_free;
 } EmbedSlot;
@@ -111,15 +112,19 @@ static inline sp_status embed_leave(EmbedCall *call)
     return call->status;
 }
 
-// Gives NULL if the handle is stale. The generation is read last, as it is changed first.
-static inline void *embed_find_handle(sp_runtime *runtime, sp_handle handle)
+static inline EmbedSlot *embed_slot_of(sp_runtime *runtime, sp_handle handle)
 {
     EmbedTable *table = atomic_load(&runtime->table);
     uint32_t index = (uint32_t)handle.id - 1;
-    if (!table || index >= table->capacity)
-        return NULL;
-    void *object = atomic_load(&table->slots[index].object);
-    return atomic_load(&table->slots[index].generation) == handle.id >> 32 ? object : NULL;
+    return table && index < table->capacity ? &table->slots[index] : NULL;
+}
+
+// Gives NULL if the handle is stale. The generation is read last, since it is changed first.
+static inline void *embed_find_handle(sp_runtime *runtime, sp_handle handle)
+{
+    EmbedSlot *slot = embed_slot_of(runtime, handle);
+    void *object = slot ? atomic_load(&slot->object) : NULL;
+    return object && atomic_load(&slot->generation) == handle.id >> 32 ? object : NULL;
 }
 
 static inline void *embed_handle_object(EmbedCall *call, sp_handle handle)

@@ -2,7 +2,10 @@
 //
 // A call's shape says which arguments are integers or floats. Those go straight into the frame, and
 // each shape has a cache of adapters for the types of the rest, as a dynamic call in a script has.
+// A call that takes and gives only numbers is also noted in its handle, and then allocates nothing.
 #include "embed/embed.h"
+
+#include "vm/specialize/specialize.h"
 
 typedef enum Passing { BY_REFERENCE, AS_INTEGER, AS_FLOAT } Passing;
 
@@ -28,35 +31,54 @@ static VmDynamicCall *new_shape(VmThread *thread, const sp_value *arguments, int
     return shape;
 }
 
+static void note_direct_call(EmbedCall *call, sp_handle function, const VmCode *adapter)
+{
+    sp_runtime *runtime = call->runtime;
+    VmRuntime *vm = runtime->vm;
+    VmType *result = adapter->inferred;
+    const EmbedSlot *slot = embed_slot_of(runtime, function);
+    const VmCode *direct = slot ? slot->direct : NULL;
+    if ((direct && !direct->is_stale) ||
+        (result != vm->types.int64 && result != vm->types.float64 && result != vm->types.nothing) ||
+        !vm_begin_compiling(call->thread))
+        return;
+    direct =
+        adapter->is_stale ? NULL : vm_adapter(vm, adapter->declared, adapter->signature, result);
+    vm_end_compiling(call->thread);
+    pthread_mutex_lock(&runtime->slots_lock);
+    if (embed_find_handle(runtime, function))
+        embed_slot_of(runtime, function)->direct = direct;
+    pthread_mutex_unlock(&runtime->slots_lock);
+}
+
 // `objects` holds the callee and each argument that is a reference, and NULL for the others.
-static void *run(EmbedCall *call, void *const *objects, const sp_value *arguments, int count)
+static void *run(EmbedCall *call, sp_handle function, void *const *objects,
+                 const sp_value *arguments, int count)
 {
     VmThread *thread = call->thread;
     if (count > EMBED_MOST_UNBOXED)
         return vm_call(thread, objects, 1 + count);
-    VmSlot *frame = vm_next_frame(thread);
-    for (;;) {
-        int number = 0;
-        frame[0].p = objects[0];
-        for (int i = 0; i < count; i++) {
-            number = 3 * number + 1 + (int)passing_of(&arguments[i], count);
-            frame[1 + i] = objects[1 + i] ? (VmSlot){.p = objects[1 + i]}
-                                          : (VmSlot){.i = arguments[i].integer};
-        }
-        VmDynamicCall *shape = call->runtime->shapes[number];
-        const VmCode *adapter = shape ? vm_cached_adapter(shape, frame) : NULL;
-        if (adapter)
-            return vm_run(thread, adapter, frame) ? frame[0].p : NULL;
-
-        // Compiling may run code that overwrites the frame, so the call then starts again.
-        VmSlot copy[1 + EMBED_MOST_UNBOXED];
-        for (int i = 0; i <= count; i++)
-            copy[i] = frame[i];
-        if (!shape)
-            call->runtime->shapes[number] = new_shape(thread, arguments, count);
-        else if (!vm_find_adapter(thread, shape, copy))
-            return NULL;
+    VmSlot slots[1 + EMBED_MOST_UNBOXED] = {{.p = objects[0]}};
+    int number = 0;
+    for (int i = 0; i < count; i++) {
+        number = 3 * number + 1 + (int)passing_of(&arguments[i], count);
+        slots[1 + i] =
+            objects[1 + i] ? (VmSlot){.p = objects[1 + i]} : (VmSlot){.i = arguments[i].integer};
     }
+    VmDynamicCall *shape = call->runtime->shapes[number];
+    if (!shape)
+        shape = call->runtime->shapes[number] = new_shape(thread, arguments, count);
+    const VmCode *adapter = vm_cached_adapter(shape, slots);
+    if (!adapter)
+        adapter = vm_find_adapter(thread, shape, slots);
+    else if (shape->key_count == 1)
+        note_direct_call(call, function, adapter);
+    if (thread->failure)
+        return NULL;
+    VmSlot *frame = vm_next_frame(thread);
+    for (int i = 0; i <= count; i++)
+        frame[i] = slots[i];
+    return vm_run(thread, adapter, frame) ? frame[0].p : NULL;
 }
 
 // A script may have kept the vector, so it must stop pointing at the host's memory.
@@ -68,8 +90,9 @@ static void end_loan(const sp_value *argument, VmVector *vector, VmRuntime *vm)
     vector->buffer = vm->empty_buffer;
 }
 
-sp_status sp_call(sp_runtime *runtime, sp_handle function, const sp_value *arguments, int count,
-                  sp_value *result)
+static __attribute__((noinline)) sp_status call_in_general(sp_runtime *runtime, sp_handle function,
+                                                           const sp_value *arguments, int count,
+                                                           sp_value *result)
 {
     EmbedCall call;
     if (!embed_enter(runtime, &call))
@@ -91,12 +114,70 @@ sp_status sp_call(sp_runtime *runtime, sp_handle function, const sp_value *argum
     }
     // `result` may be one of the arguments, which are still needed after the call.
     sp_value returned;
-    ready = ready &&
-            embed_lend(&call, run(&call, objects, arguments, count), result ? &returned : NULL);
+    ready = ready && embed_lend(&call, run(&call, function, objects, arguments, count),
+                                result ? &returned : NULL);
     for (int i = 1; i < roots.count; i++)
         end_loan(&arguments[i - 1], objects[i], runtime->vm);
     if (ready && result)
         *result = returned;
     vm_pop_roots(call.thread);
     return embed_leave(&call);
+}
+
+// Writes the numbers after the callee's slot, or gives false if the code takes others.
+static bool pass_numbers(const VmRuntime *vm, const VmCode *code, const sp_value *arguments,
+                         int count, VmSlot *frame)
+{
+    if (code->declared->count != 1 + count || (count && !arguments))
+        return false;
+    for (int i = 0; i < count; i++) {
+        sp_kind wanted =
+            code->declared->parameters[1 + i] == vm->types.int64 ? SP_INTEGER : SP_FLOAT;
+        if (arguments[i].kind != wanted || arguments[i].handle.id)
+            return false;
+        frame[1 + i].i = arguments[i].integer;
+    }
+    return true;
+}
+
+static __attribute__((noinline)) sp_status leave_after_failure(sp_runtime *runtime,
+                                                               VmThread *thread)
+{
+    return embed_leave(&(EmbedCall){runtime, thread, thread->host, true, SP_OK});
+}
+
+// This is `embed_enter` and `embed_leave` for a thread that comes from outside with nothing
+// pending. The frame is filled while the thread is still safe, since no collector looks that far
+// up.
+sp_status sp_call(sp_runtime *runtime, sp_handle function, const sp_value *arguments, int count,
+                  sp_value *result)
+{
+    EmbedSlot *slot = runtime ? embed_slot_of(runtime, function) : NULL;
+    const VmCode *code = slot ? slot->direct : NULL;
+    VmThread *thread = code ? vm_this_thread(runtime->vm) : NULL;
+    if (!thread || !thread->host || vm_position(thread) != &vm_outermost || thread->gc.poll ||
+        code->is_stale ||
+        !pass_numbers(runtime->vm, code, arguments, count, thread->stack + VM_BOUNDARY_SLOTS))
+        return call_in_general(runtime, function, arguments, count, result);
+
+    const VmRuntime *vm = runtime->vm;
+    VmSlot *frame = thread->stack + VM_BOUNDARY_SLOTS;
+    gc_leave_safe(&thread->gc);
+    frame[0].p = embed_find_handle(runtime, function);
+    if (!frame[0].p) {
+        gc_enter_safe(&thread->gc);
+        return call_in_general(runtime, function, arguments, count, result);
+    }
+    EmbedThread *host = thread->host;
+    host->depth = 1;
+    if (!vm_run(thread, code, frame))
+        return leave_after_failure(runtime, thread);
+    if (result)
+        *result = (sp_value){code->result == vm->types.int64     ? SP_INTEGER
+                             : code->result == vm->types.float64 ? SP_FLOAT
+                                                                 : SP_NOTHING,
+                             .integer = frame[0].i};
+    host->depth = 0;
+    gc_enter_safe(&thread->gc);
+    return SP_OK;
 }

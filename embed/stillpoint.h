@@ -83,8 +83,8 @@ typedef struct sp_value {
     sp_kind kind;
     sp_element element; // Of an array.
     union {
-        bool boolean;
         int64_t integer;
+        bool boolean;
         double real;
         void *pointer; // Also an array's elements.
         const char *string;
@@ -95,7 +95,7 @@ typedef struct sp_value {
 
 static inline sp_value sp_make(sp_kind kind)
 {
-    sp_value value = {kind, SP_INT8, {false}, 0, {0}};
+    sp_value value = {kind, SP_INT8, {0}, 0, {0}};
     return value;
 }
 

@@ -54,11 +54,12 @@ bool embed_free_handle(sp_runtime *runtime, sp_handle handle)
     if (!handle.id)
         return false;
     pthread_mutex_lock(&runtime->slots_lock);
-    bool found = embed_find_handle(runtime, handle) != NULL;
+    EmbedSlot *slot = embed_slot_of(runtime, handle);
+    bool found = slot && embed_find_handle(runtime, handle);
     if (found) {
-        EmbedSlot *slot = &runtime->table->slots[(uint32_t)handle.id - 1];
         atomic_store_explicit(&slot->generation, slot->generation + 1, memory_order_release);
         atomic_store_explicit(&slot->object, NULL, memory_order_release);
+        atomic_store_explicit(&slot->direct, NULL, memory_order_release);
         slot->next_free = runtime->first_free;
         runtime->first_free = (uint32_t)handle.id;
     }
@@ -129,22 +130,22 @@ void *embed_import(EmbedCall *call, const sp_value *value)
     return NULL;
 }
 
-// Gives false if the object is not one that the host gets by value.
-static bool export_scalar(const VmRuntime *vm, void *object, sp_value *value)
+// Gives the kind as which the host gets the object by value, or else SP_OBJECT.
+static sp_kind read_scalar(const VmRuntime *vm, void *object, VmSlot *slot)
 {
     const VmType *type = vm_type_of(object);
-    if (is_number(vm, type)) {
-        VmSlot slot = vm_load_scalar(type->family->scalar, object);
-        *value = vm_scalar_is_float(type->family->scalar) ? sp_float(slot.f) : sp_integer(slot.i);
-        return type != vm->types.uint64 || slot.i >= 0;
-    }
-    if (type == vm->types.boolean)
-        *value = sp_bool(*(bool *)object);
-    else if (type->family == vm->types.raw_pointer->family)
-        *value = sp_pointer(*(void **)object);
-    else
-        *value = sp_make(type == vm->types.nothing ? SP_NOTHING : SP_OBJECT);
-    return value->kind != SP_OBJECT;
+    if (type == vm->types.nothing)
+        return SP_NOTHING;
+    if (!type->family->is_scalar)
+        return SP_OBJECT;
+    *slot = vm_load_scalar(type->family->scalar, object);
+    if (!is_number(vm, type))
+        return type == vm->types.boolean                       ? SP_BOOL
+               : type->family == vm->types.raw_pointer->family ? SP_POINTER
+                                                               : SP_OBJECT;
+    return vm_scalar_is_float(type->family->scalar)  ? SP_FLOAT
+           : type == vm->types.uint64 && slot->i < 0 ? SP_OBJECT
+                                                     : SP_INTEGER;
 }
 
 static sp_value view(const VmRuntime *vm, void *object)
@@ -163,7 +164,10 @@ static sp_value view(const VmRuntime *vm, void *object)
 
 bool embed_export(EmbedCall *call, void *object, sp_value *value)
 {
-    if (export_scalar(call->thread->vm, object, value))
+    VmSlot slot = {0};
+    sp_kind kind = read_scalar(call->thread->vm, object, &slot);
+    *value = kind == SP_BOOL ? sp_bool(slot.i) : (sp_value){kind, .integer = slot.i};
+    if (kind != SP_OBJECT)
         return true;
     *value = view(call->thread->vm, object);
     return embed_new_handle(call, object, &value->handle);

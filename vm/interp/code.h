@@ -47,6 +47,7 @@ typedef struct VmCode {
     _Atomic bool is_stale; // A definition has changed. No new call should use it.
     uintptr_t *keys;       // Of an adapter's boxed arguments.
     VmType *signature, *keywords, *declared, *result;
+    VmType *inferred;         // What an adapter's call gives, if it returns.
     const CoreLambda *lambda; // NULL in an adapter.
     VmType **statics;
     VmDependents callers;
