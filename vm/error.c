@@ -139,13 +139,8 @@ static void print_repeats(FILE *out, int repeats)
 }
 
 // The library's own frames are left out: a person can do nothing about them.
-char *vm_describe_trace(const VmThread *thread)
+void vm_print_trace(const VmThread *thread, FILE *out)
 {
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return NULL;
     const GcPlace *last = NULL;
     int shown = 0, repeats = 0;
     for (int i = 0; i < thread->trace_length && i < VM_TRACE_CAPACITY; i++)
@@ -169,13 +164,16 @@ char *vm_describe_trace(const VmThread *thread)
     print_repeats(out, repeats);
     if (thread->trace_length > VM_TRACE_CAPACITY)
         fprintf(out, "\n ... and %d more frames", thread->trace_length - VM_TRACE_CAPACITY);
-    fclose(out);
-    return text;
 }
 
 char *vm_describe_error(VmThread *thread)
 {
-    char *trace = vm_describe_trace(thread), *whole = NULL;
+    VmPrintout text;
+    char *trace = NULL, *whole = NULL;
+    if (vm_open_printout(&text)) {
+        vm_print_trace(thread, text.out);
+        trace = fclose(text.out) == 0 ? text.bytes : NULL;
+    }
     void *error = thread->error;
     const char *type = vm_type_of(error)->family->name;
     thread->failure = VM_OK;

@@ -8,6 +8,7 @@ vm_sources = front_sources + base_sources + files(
   'interp/dispatch_loop.c',
   'interp/dynamic.c',
   'interp/frames.c',
+  'interp/listing.c',
   'interp/opcodes.c',
   'natives.c',
   'object/binding.c',

@@ -7,11 +7,12 @@
 
 enum { MOST_CANDIDATES = 3 };
 
-// Takes over `text`, which is from malloc.
-static bool return_text(VmThread *thread, VmSlot *slots, char *text)
+bool vm_return_printout(VmThread *thread, VmSlot *slots, VmPrintout *text)
 {
-    VmString *string = vm_new_string(thread, text, text ? strlen(text) : 0);
-    free(text);
+    if (!text->out || fclose(text->out) != 0)
+        return vm_raise(thread, "OutOfMemoryError", NULL, 0);
+    VmString *string = vm_new_string(thread, text->bytes, text->length);
+    free(text->bytes);
     return vm_return(slots, string);
 }
 
@@ -40,14 +41,10 @@ static bool flush(VmThread *thread, VmSlot *slots)
 
 static bool type_text(VmThread *thread, VmSlot *slots)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (out) {
-        vm_print_type(thread->vm, out, slots[0].p);
-        fclose(out);
-    }
-    return return_text(thread, slots, text);
+    VmPrintout text;
+    if (vm_open_printout(&text))
+        vm_print_type(thread->vm, text.out, slots[0].p);
+    return vm_return_printout(thread, slots, &text);
 }
 
 static bool identity_hash(VmThread *thread, VmSlot *slots)
@@ -100,7 +97,10 @@ static bool caught(VmThread *thread, VmSlot *slots)
 
 static bool trace_text(VmThread *thread, VmSlot *slots)
 {
-    return return_text(thread, slots, vm_describe_trace(thread));
+    VmPrintout text;
+    if (vm_open_printout(&text))
+        vm_print_trace(thread, text.out);
+    return vm_return_printout(thread, slots, &text);
 }
 
 // Counts the arguments that fit, and prefers the right number of them and the program's methods.
@@ -155,17 +155,14 @@ static void print_candidates(VmRuntime *vm, FILE *out, VmType *callee, const VmT
 
 static bool candidates(VmThread *thread, VmSlot *slots)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (out) {
+    VmPrintout text;
+    if (vm_open_printout(&text)) {
         vm_lock_compiler(thread);
-        print_candidates(thread->vm, out, vm_exact_type_of(thread->vm, slots[0].p),
+        print_candidates(thread->vm, text.out, vm_exact_type_of(thread->vm, slots[0].p),
                          vm_type_of(slots[1].p));
         vm_unlock_compiler(thread);
-        fclose(out);
     }
-    return return_text(thread, slots, text);
+    return vm_return_printout(thread, slots, &text);
 }
 
 const VmNative vm_runtime_natives[] = {

@@ -62,3 +62,6 @@ _gather!(values) = nothing
     end
     _gather!(values, others...)
 end
+
+# Not in Julia: what the interpreter would run for `f(arguments...)`.
+print_bytecode(f, arguments...) = print(_bytecode(f, arguments...))

@@ -158,7 +158,6 @@ bool vm_refuse(VmThread *thread, const char *format, ...) __attribute__((format(
 bool vm_halt(VmThread *thread, VmStatus reason);
 // Trips the state assertion if the thread is in a manual safe region.
 bool vm_may_work(VmThread *thread, const char *work);
-// The trace of the thread's last error, as text from malloc.
-char *vm_describe_trace(const VmThread *thread);
+void vm_print_trace(const VmThread *thread, FILE *out); // Of its last error.
 // Prints and clears an error that has nowhere to go.
 void vm_report_lost_error(VmThread *thread, const char *heading);

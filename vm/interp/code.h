@@ -44,6 +44,7 @@ struct VmInstruction {
 // them.
 typedef struct VmCode {
     const VmInstruction *start;
+    int length;
     _Atomic bool is_stale; // A definition has changed. No new call should use it.
     uintptr_t *keys;       // Of an adapter's boxed arguments.
     VmType *signature, *keywords, *declared, *result;
@@ -160,6 +161,9 @@ static inline const VmCode *vm_cached_adapter(const VmDynamicCall *call, const V
             return atomic_load_explicit(&code->is_stale, memory_order_relaxed) ? NULL : code;
     }
 }
+
+// listing.c
+void vm_print_code(FILE *out, const VmCode *code);
 
 // atomic.c
 VmSlot vm_atomic(VmAtomic atomic, char *object, VmSlot first, VmSlot second);

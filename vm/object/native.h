@@ -29,6 +29,20 @@ extern const VmNative vm_vector_natives[], vm_runtime_natives[], vm_task_natives
 // The tables of vm/base/, ending with NULL.
 extern const VmNative *const vm_base_natives[];
 
+// Text that a native prints, and then returns as a String.
+typedef struct VmPrintout {
+    FILE *out;
+    char *bytes;
+    size_t length;
+} VmPrintout;
+
+static inline bool vm_open_printout(VmPrintout *text)
+{
+    return (text->out = open_memstream(&text->bytes, &text->length)) != NULL;
+}
+
+bool vm_return_printout(VmThread *thread, VmSlot *slots, VmPrintout *text);
+
 // Ends a native whose result is a new object, or NULL after a failure.
 static inline bool vm_return(VmSlot *slots, void *object)
 {

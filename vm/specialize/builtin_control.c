@@ -69,6 +69,30 @@ static Value *applicable(Builder *builder, Call call)
                                  VM_MATCH_ONE);
 }
 
+static bool list_code(VmThread *thread, VmSlot *slots)
+{
+    VmPrintout text;
+    if (vm_open_printout(&text))
+        vm_print_code(text.out, vm_position(thread)->site->data);
+    return vm_return_printout(thread, slots, &text);
+}
+
+static Value *bytecode(Builder *builder, Call call)
+{
+    VmType *types[call.count];
+    for (int i = 0; i < call.count; i++)
+        types[i] = call.arguments[i]->type;
+    VmMatch *match = call_match(builder, call.arguments, call.count, false);
+    VmCode *code =
+        match->outcome == VM_MATCH_ONE
+            ? specialize_method(builder, match, vm_tuple_type(builder->vm, types, call.count), NULL)
+            : NULL;
+    if (!code)
+        return call_mismatch(builder, (Call){NULL, call.arguments + 1, call.count - 1});
+    depend_on(builder, &code->callers);
+    return build_native(builder, list_code, code, builder->vm->types.string, NULL, 0);
+}
+
 // The result is kept in a global that no program can name. The first to store one wins.
 static Value *once(Builder *builder, Call call)
 {
@@ -142,6 +166,7 @@ const VmBuiltin vm_control_builtins[] = {
     {"_inferred", inferred, 1, ANY_COUNT, 0, 0},
     {"_is_constant", is_constant, 1, 1, 0, 0},
     {"applicable", applicable, 1, ANY_COUNT, ALL_EXACT, 0},
+    {"_bytecode", bytecode, 1, ANY_COUNT, ALL_EXACT, 0},
     {"_once", once, 1, 1, ALL_EXACT, 0},
     {"_define_constant", define_constant, 2, 2, 1, 0},
     {"_declare_global", declare_global, 2, 2, ALL_EXACT, 0},

@@ -50,6 +50,7 @@ typedef struct Ir {
     IrBlock *entry;
     VM_LIST(IrBlock *) blocks; // After ir_simplify, in an order to run them in.
     const VmPlace *place;
+    int emitted; // The number of instructions, after ir_emit.
 } Ir;
 
 static inline IrInstruction *ir_terminator(const IrBlock *block)

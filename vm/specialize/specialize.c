@@ -94,6 +94,7 @@ static void emit(Builder *builder, Value *value)
     build_return(builder, value);
     ir_select(&builder->ir);
     code->start = ir_emit(&builder->ir, &vm->compiler->arena, &vm->compiler->calls);
+    code->length = builder->ir.emitted;
     if (code->start)
         return;
     open_builder(builder, vm, builder->arena, code);

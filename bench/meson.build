@@ -1,0 +1,23 @@
+# Only bench/run builds these.
+bench_natives = shared_library(
+  'bench_natives',
+  'natives.c',
+  include_directories: root,
+  dependencies: threads,
+  build_by_default: false,
+)
+bench_targets = [stillpoint, bench_natives]
+
+lua = dependency('lua5.4', required: false)
+if lua.found()
+  bench_targets += shared_module(
+    'lua_natives',
+    'lua_natives.c',
+    include_directories: root,
+    link_with: bench_natives,
+    dependencies: lua.partial_dependency(compile_args: true, includes: true),
+    build_by_default: false,
+  )
+endif
+
+alias_target('bench', bench_targets)

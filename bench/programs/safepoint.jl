@@ -1,0 +1,43 @@
+# One task is busy, and perhaps many threads are asleep in C, while the main task collects.
+const lib = ENV["BENCH_NATIVES"]
+const stop = Threads.Atomic{Bool}(false)
+const started = Threads.Atomic{Int}(0)
+
+function spin()
+    Threads.atomic_add!(started, 1)
+    while !stop[]
+        GC.safepoint()
+    end
+end
+
+function doze(x::Int64)
+    Threads.atomic_add!(started, 1)
+    @ccall gc_safe=true pause()::Cint
+    return x
+end
+
+median(samples) = sort(samples)[end÷2]
+
+function measure(label, threads)
+    while started[] < threads
+        @ccall gc_safe=true usleep(1000::Cuint)::Cint
+    end
+    waits, pauses = Int[], Int[]
+    for _ in 1:2000
+        before, start = Base.gc_num().total_time_to_safepoint, time_ns()
+        GC.gc(false)
+        push!(pauses, time_ns() - start)
+        push!(waits, Base.gc_num().total_time_to_safepoint - before)
+    end
+    println(stderr, label, " wait: ", median(waits), "\n", label, " pause: ", median(pauses))
+end
+
+busy = Threads.@spawn spin()
+measure("busy", 1)
+for _ in 1:63
+    @ccall lib.bench_detach(@cfunction(doze, Int64, (Int64,))::Ptr{Cvoid})::Cvoid
+end
+measure("crowded", 64)
+stop[] = true
+wait(busy)
+println(started[])

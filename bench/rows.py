@@ -1,0 +1,67 @@
+"""What is compared with what. A figure is a cost, so a ratio above 1 is in Stillpoint's favour."""
+
+from typing import NamedTuple
+
+
+class Figure(NamedTuple):
+    engine: str
+    program: str
+    # "time" and "memory" are of the whole process. A program reports others as `name: number` on
+    # standard error, in nanoseconds.
+    name: str = "time"
+
+
+class Row(NamedTuple):
+    title: str
+    ours: Figure
+    peers: list[Figure]  # The best one counts.
+    target: float | None
+
+
+def against(title: str, program: str, name: str, peers: list[str], target: float | None) -> Row:
+    figures = [Figure(peer, program, name) for peer in peers]
+    return Row(title, Figure("Stillpoint", program, name), figures, target)
+
+
+def policy(title: str, engine: str, program: str, name: str) -> Row:
+    return Row(title, Figure(engine, program, name), [Figure("Stillpoint", program, name)], None)
+
+
+LUAJIT = ["luajit -joff"]
+INTERPRETERS = LUAJIT + ["CPython"]
+COMPUTE = ["fib", "nbody", "spectral", "fannkuch", "mandelbrot"]
+EVERYDAY = ["strings", "dict", "sorting", "closures", "errors", "dispatch", "globals"]
+
+ROWS = [
+    against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),
+    against("GC-safe call, six mixed arguments", "calls", "mixed", ["Lua"], 5),
+    against("GC-safe call, a struct each way", "calls", "structs", ["Lua"], None),
+    Row(
+        "Cost of the tag, against the untagged call",
+        Figure("Stillpoint", "calls", "tagged"),
+        [Figure("Stillpoint", "calls", "untagged")],
+        0.8,
+    ),
+    policy("GC-safe call with `--handshake=fence`", "with fences", "calls", "tagged"),
+    against("Callback", "calls", "callback", ["Lua"], 3),
+    against("Callback on an adopted thread", "calls", "adopted", ["Lua"], 3),
+    against("Time to safepoint, one busy thread", "safepoint", "busy wait", ["Julia"], 5),
+    against("Cheapest collection, one busy thread", "safepoint", "busy pause", ["Julia"], 8),
+    against("The same, 63 threads asleep in C", "safepoint", "crowded pause", ["Julia"], 20),
+    *(against(program, program, "time", LUAJIT, 1) for program in COMPUTE),
+    against("Binary trees", "trees", "time", LUAJIT, 2.5),
+    against("Binary trees, memory", "trees", "memory", LUAJIT, 1),
+    against("Binary trees, longest pause", "trees", "longest pause", ["Julia"], 10),
+    *(against(program, program, "time", INTERPRETERS, 1) for program in EVERYDAY),
+    against("Spawn and fetch", "tasks", "spawn", ["CPython"], 2),
+    against("Lock and unlock", "tasks", "locking", ["CPython"], 2),
+    against("Channel round trip", "tasks", "channel", ["CPython"], 2),
+    Row(
+        "Two allocating tasks, against one",
+        Figure("Stillpoint", "scaling", "each of two"),
+        [Figure("Stillpoint", "scaling", "one task")],
+        1.7,
+    ),
+    against("Start-up", "hello", "time", ["Lua"], 0.5),
+    against("Start-up", "hello", "time", ["Julia"], 80),
+]
