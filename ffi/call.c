@@ -39,6 +39,25 @@ static bool call_through_libffi(VmThread *thread, VmSlot *slots)
     return true;
 }
 
+// The caller pops the stack, so a function takes no harm from words past its own arguments.
+static bool call_with_words(VmThread *thread, VmSlot *slots)
+{
+    typedef uint64_t Word;
+    typedef Word Function(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+    const CallSite *site = vm_position(thread)->site->data;
+    VmSlot words[FOREIGN_MOST_WORDS];
+    memcpy(words, slots + 1, sizeof words);
+    Function *function = slots[0].p;
+    bool safe = vm_enter_c(thread, site->is_safe);
+    Word result =
+        function(words[0].u, words[1].u, words[2].u, words[3].u, words[4].u, words[5].u, words[6].u,
+                 words[7].u, words[8].u, words[9].u, words[10].u, words[11].u);
+    if (!vm_leave_c(thread, safe))
+        return false;
+    foreign_unpack(site->signature.result, &result, slots);
+    return true;
+}
+
 // What is being built for one call.
 typedef struct Plan {
     CallSite *site;
@@ -56,7 +75,7 @@ static IrRegister address_of(Builder *builder, const Plan *plan)
                         (IrInstruction){VM_SYMBOL, .k.p = plan->symbol, .place = plan->place});
 }
 
-static Value *call_with_libffi(Builder *builder, Plan *plan)
+static Value *call_by_native(Builder *builder, Plan *plan)
 {
     Registers registers = {0};
     VM_PUSH(builder->arena, registers, address_of(builder, plan));
@@ -64,8 +83,10 @@ static Value *call_with_libffi(Builder *builder, Plan *plan)
         VM_PUSH(builder->arena, registers, plan->arguments.items[i]);
     for (int i = 0; i < plan->site->signature.count; i++)
         plan->site->argument_words += words_of(plan->site->signature.arguments[i]);
-    IrInstruction call = {VM_CALL_NATIVE, .k.p = (void *)call_through_libffi, .place = plan->place,
-                          .data = plan->site};
+    IrInstruction call = {VM_CALL_NATIVE,
+                          .k.p = plan->site->signature.is_all_words ? call_with_words
+                                                                    : call_through_libffi,
+                          .place = plan->place, .data = plan->site};
     return build_outgoing(builder, call, registers, plan->site->signature.result, false);
 }
 
@@ -232,7 +253,7 @@ Value *foreign_build_call(Builder *builder, Call call)
         build(builder, (IrInstruction){VM_EVENT, .operands = {build_word(builder, (intptr_t)place)},
                                        .k.i = GC_EVENT_CALL_ENTERED, .place = place});
     Value *value = plan.site->signature.is_direct ? call_directly(builder, &plan)
-                                                  : call_with_libffi(builder, &plan);
+                                                  : call_by_native(builder, &plan);
     build_event(builder, GC_EVENT_CALL_LEFT, build_word(builder, (intptr_t)place));
     return as_declared(builder, value, result);
 }

@@ -17,12 +17,15 @@ enum {
 };
 #endif
 
+enum { FOREIGN_MOST_WORDS = 12 };
+
 // Every type here is plain: an object or a Ref has become a pointer.
 typedef struct ForeignSignature {
     VmType *result; // Of size 0 for void.
     VmType **arguments;
     int count;
-    bool is_direct; // Each value is one scalar, and has a register.
+    bool is_direct;    // Each value is one scalar, and has a register.
+    bool is_all_words; // It has only integers and pointers, though some may go on the stack.
     ffi_cif description;
 } ForeignSignature;
 

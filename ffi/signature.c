@@ -68,8 +68,12 @@ const char *foreign_describe(VmRuntime *vm, ForeignSignature *signature, VmType 
         structs += type->leaf_count > 1;
         floats += vm_scalar_is_float(type->leaves[0].scalar);
     }
-    signature->is_direct = FOREIGN_HAS_DIRECT_PATH && !vm->options.unoptimized && !structs &&
-                           floats <= FOREIGN_FLOAT_REGISTERS &&
+    bool is_scalar = FOREIGN_HAS_DIRECT_PATH && !vm->options.unoptimized && !structs;
+    const VmType *answer = signature->result;
+    signature->is_all_words = is_scalar && !floats && fixed < 0 &&
+                              arguments->count <= FOREIGN_MOST_WORDS &&
+                              !(answer->leaf_count && vm_scalar_is_float(answer->leaves[0].scalar));
+    signature->is_direct = is_scalar && floats <= FOREIGN_FLOAT_REGISTERS &&
                            arguments->count - floats <= FOREIGN_INTEGER_REGISTERS;
     ffi_type **types = VM_NEW(&vm->arena, ffi_type *, arguments->count),
              *returned = describe_type(vm, signature->result);

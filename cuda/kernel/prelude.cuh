@@ -9,6 +9,7 @@ typedef long long int64_t;
 typedef unsigned long long uint64_t;
 #define INT64_C(n) n##LL
 #define INT64_MIN (-0x7fffffffffffffffLL - 1)
+#pragma nv_diag_suppress 177, 550 // Not every label and register is used.
 #define INLINE __device__ __forceinline__
 
 // A register of the typed form, as in the interpreter. The optimiser takes it apart.
@@ -38,6 +39,8 @@ INLINE Slot LEADING_ZEROS(Slot b) { return __clzll(b.i); }
 INLINE Slot TRAILING_ZEROS(Slot b) { return __clzll(__brevll(b.u)); }
 INLINE Slot FLOAT32_TO_BITS(Slot b) { return __float_as_uint((float)b.f); }
 INLINE Slot BITS_TO_FLOAT32(Slot b) { return __uint_as_float((unsigned)b.u); }
+INLINE Slot DIVIDE_BY_POWER(Slot b, Slot c) { return b.i / (1LL << c.u); }
+INLINE Slot REMAINDER_BY_POWER(Slot b, Slot c) { return b.i % (1LL << c.u); }
 INLINE Slot MULTIPLY_HIGH(Slot b, Slot c) { return __umul64hi(b.u, c.u); }
 
 extern __shared__ __align__(16) char dynamic_shared[];

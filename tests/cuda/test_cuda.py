@@ -122,6 +122,7 @@ class Cuda(unittest.TestCase):
         command = [STILLPOINT, "test", f"--cuda={DRIVER}", HERE / "nvrtc"]
         result = subprocess.run(command, capture_output=True, text=True, timeout=100)
         self.assertEqual(result.returncode, 0, result.stdout)
+        self.output(f'push!(ARGS, "compile")\ninclude("{HERE}/either/kernel_language.jl")')
 
 
 if __name__ == "__main__":

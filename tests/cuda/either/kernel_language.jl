@@ -1,4 +1,5 @@
-# Whatever a kernel may compute, it computes as the host does.
+# Whatever a kernel may compute, it computes as the host does. With the argument `compile`, NVRTC
+# gets each kernel even on the simulated driver.
 # expect: ok
 using CUDA
 
@@ -7,11 +8,12 @@ apply!(results, f, inputs) = (results[threadIdx().x] = f(inputs[threadIdx().x]);
 function agrees(f, inputs; same=isequal, host=f)
     expected = map(host, inputs)
     results = CuArray{eltype(expected)}(undef, length(inputs))
+    "compile" in ARGS && sprint(CUDA.code_ptx, apply!, (typeof(results), typeof(f), CuVector{eltype(inputs)}))
     @cuda threads=length(inputs) apply!(results, f, CuArray(inputs))
     all(map(same, Array(results), expected)) || println(f, " gives ", Array(results), ", not ", expected)
 end
 
-integers(x) = (x * x + x, -x, x ÷ 7, rem(x, 5), mod(x, 5), fld(x, 4), x >> 3, x >>> 3, x << 9, xor(x, ~x >> 1),
+integers(x) = (x * x + x, -x, x ÷ 7, rem(x, 5), mod(x, 5), fld(x, 4), x ÷ 4, x % 8, x >> 3, x >>> 3, x << 9, xor(x, ~x >> 1),
     abs(x), count_ones(x), leading_zeros(x), trailing_zeros(x), x % UInt8, Float32(x), x / 3, isodd(x), x^3)
 for T in (Int8, UInt16, Int32, UInt32, Int64, UInt64)
     agrees(integers, T[typemin(T), 0, 1, 100, typemax(T)])
