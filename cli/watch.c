@@ -2,6 +2,7 @@
 #include "lab/watch/watch.h"
 #include "cli/cli.h"
 #include "cli/test/suite.h"
+#include "cuda/locations.h"
 #include "lab/diagnosis.h"
 #include "lab/json.h"
 
