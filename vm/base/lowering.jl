@@ -24,7 +24,15 @@ end
     return x isa Vector ? _elements_at(x, positions...) : _iterated(x, false, (), positions...)
 end
 
-@inline function _unpack_with_rest(x, positions::Tuple)
+@inline function _unpack_with_rest(x, positions::Tuple, after::Tuple)
+    parts = _unpack_with_rest(x, positions, ())
+    rest = parts[end] isa AbstractString ? collect(parts[end]) : parts[end]
+    n = length(rest) - nfields(after)
+    n >= 0 || throw(ArgumentError("there are too few elements to assign"))
+    middle = x isa AbstractString ? first(parts[end], n) : rest[1:n]
+    return (front(parts)..., middle, map(i -> rest[n+i], after)...)
+end
+@inline function _unpack_with_rest(x, positions::Tuple, ::Tuple{})
     x isa Tuple && return (_elements_at(x, positions...)..., _after(x, positions...))
     x isa AbstractVector && return (_elements_at(x, positions...)..., collect(x[nfields(positions)+1:end]))
     return _iterated(x, true, (), positions...)

@@ -9,6 +9,12 @@ end
 macro propagate_inbounds(definition)
     @inline definition
 end
+macro assume_effects(definition)
+    definition
+end
+macro assume_effects(effect, others...)
+    @assume_effects others...
+end
 macro simd(loop)
     loop
 end
@@ -49,6 +55,41 @@ macro something(x, others...)
     value === nothing ? @something(others...) : something(value)
 end
 
+# String literals with a prefix.
+
+macro raw_str(text)
+    text
+end
+macro b_str(text)
+    codeunits(unescape_string(text))
+end
+macro MIME_str(text)
+    MIME{Symbol(text)}
+end
+macro v_str(text)
+    VersionNumber(text)
+end
+
+# Enough for the tests of `VERSION` that bindings make. `tag` is what follows the three numbers.
+struct VersionNumber
+    major::UInt32
+    minor::UInt32
+    patch::UInt32
+    tag::String
+end
+VersionNumber(major::Integer, minor::Integer=0, patch::Integer=0) = VersionNumber(major, minor, patch, "")
+function VersionNumber(text::AbstractString)
+    cut = something(findfirst(in("-+"), text), ncodeunits(text) + 1)
+    numbers = [parse(UInt32, part) for part in split(lstrip(text[1:cut-1], 'v'), '.')]
+    return VersionNumber(numbers[1], get(numbers, 2, 0), get(numbers, 3, 0), text[cut:end])
+end
+const VERSION = _new(VersionNumber, 0x00000001, 0x0000000c, 0x00000000, "")
+
+_rank(v::VersionNumber) = (v.major, v.minor, v.patch, isempty(v.tag) ? 0 : v.tag[1] == '+' ? 1 : -1, v.tag)
+isless(a::VersionNumber, b::VersionNumber) = isless(_rank(a), _rank(b))
+print(io::IO, v::VersionNumber) = print(io, v.major, '.', v.minor, '.', v.patch, v.tag)
+show(io::IO, v::VersionNumber) = print(io, "v\"", v, '"')
+
 # Timing.
 
 macro elapsed(body)
@@ -74,6 +115,9 @@ macro time(body)
 end
 macro time(label, body)
     _print_time(string(label, ": "), @timed body)
+end
+macro showtime(body)
+    @time @_text(body) body
 end
 
 _measurements() = (time_ns(), gc_bytes(), gc_num().total_time)

@@ -72,17 +72,23 @@ static void assign_properties(Lowering *l, CoreList *steps, const Syntax *names,
 static void assign_elements(Lowering *l, CoreList *steps, const Syntax *targets, Core *value,
                             bool constant)
 {
-    bool has_rest = targets->count && vm_syntax_last(targets)->kind == SYNTAX_SPLAT;
-    CoreList positions = {0};
-    for (int i = 0; i < targets->count - has_rest; i++)
-        PUSH(l, positions, vm_core_integer(l, i + 1));
-    Core *fields = vm_temporary(l, steps,
-                                CALL(l, has_rest ? "_unpack_with_rest" : "_unpack", value,
-                                     vm_core_call(l, "tuple", positions)));
+    CoreList before = {0}, after = {0};
+    int rest = -1;
     for (int i = 0; i < targets->count; i++) {
-        Syntax *target = targets->children[i];
-        if (has_rest && i == targets->count - 1)
-            target = target->children[0];
+        if (targets->children[i]->kind == SYNTAX_SPLAT && rest < 0)
+            rest = i;
+        else if (rest < 0)
+            PUSH(l, before, vm_core_integer(l, i + 1));
+        else
+            PUSH(l, after, vm_core_integer(l, i - rest));
+    }
+    Core *positions = vm_core_call(l, "tuple", before);
+    Core *fields = vm_temporary(
+        l, steps,
+        rest < 0 ? CALL(l, "_unpack", value, positions)
+                 : CALL(l, "_unpack_with_rest", value, positions, vm_core_call(l, "tuple", after)));
+    for (int i = 0; i < targets->count; i++) {
+        Syntax *target = i == rest ? targets->children[i]->children[0] : targets->children[i];
         Core *element = CALL(l, "getfield", fields, vm_core_integer(l, i + 1));
         PUSH(l, *steps, vm_assign(l, target, element, constant));
     }
@@ -124,9 +130,6 @@ Core *vm_assign(Lowering *l, Syntax *target, Core *value, bool constant)
         PUSH(l, steps, vm_core_call(l, "setindex!", arguments));
         break;
     }
-    case SYNTAX_SPLAT:
-        return vm_refuse_construct(l, target, "`...` anywhere but last in an assignment",
-                                   "take the other elements by their indices");
     default:
         return FAIL(l, target, "syntax error: this cannot be assigned to");
     }

@@ -153,6 +153,12 @@ Core *vm_lower_call(Lowering *l, Syntax *call)
         return vm_lower_cglobal(l, call);
     if (call->count == 1 && l->function->caught && vm_means_library(l, callee, "rethrow"))
         return CALL(l, "_rethrow", vm_read_variable(l, l->function->caught));
+    if (call->count == 3 && vm_syntax_is_literal(call->children[2], CORE_SYMBOL) &&
+        vm_means_library(l, callee, "isdefined") &&
+        vm_means_library(l, call->children[1], "Main")) {
+        Syntax *name = vm_syntax_name(&l->syntax, call, call->children[2]->literal.text);
+        return CORE(l, CORE_IS_DEFINED, vm_lower_global(l, name));
+    }
     vm_refuse_matrix_call(l, call);
 
     for (int i = 1; i < call->count; i++)

@@ -19,6 +19,8 @@ static Core *lower_name(Lowering *l, Syntax *name)
 
 static Core *lower_field(Lowering *l, Syntax *field)
 {
+    if (vm_means_library(l, field->children[0], "Main"))
+        return vm_lower_global(l, vm_syntax_name(&l->syntax, field, field->name));
     const char *qualified = vm_qualified_name(l, field);
     if (qualified)
         return vm_core_library(l, qualified);

@@ -117,6 +117,29 @@ static Syntax *expand_dots(Lowering *l, Syntax *call)
                             : fail(l, call, "`@.` takes one expression");
 }
 
+static Syntax *symbol_of(Lowering *l, const Syntax *name)
+{
+    return vm_syntax_literal(&l->syntax, name,
+                             (CoreLiteral){CORE_SYMBOL, strlen(name->name), name->name});
+}
+
+static Syntax *expand_named_tuple(Lowering *l, Syntax *call)
+{
+    bool in_block = call->count == 1 && call->children[0]->kind == SYNTAX_BLOCK;
+    const Syntax *fields = in_block ? call->children[0] : call;
+    Syntax *names = empty(l, SYNTAX_TUPLE),
+           *types = SYNTAX(l, SYNTAX_CURLY, vm_library_syntax(l, "Tuple"));
+    for (int i = 0; i < fields->count; i++) {
+        Syntax *field = fields->children[i];
+        Syntax *name = field->kind == SYNTAX_DECLARE ? field->children[0] : field;
+        if (name->kind != SYNTAX_NAME)
+            return fail(l, field, "a field of @NamedTuple is `name` or `name::Type`");
+        add(l, names, symbol_of(l, name));
+        add(l, types, name == field ? vm_library_syntax(l, "Any") : field->children[1]);
+    }
+    return SYNTAX(l, SYNTAX_CURLY, vm_library_syntax(l, "NamedTuple"), names, types);
+}
+
 // Works out each member's value, and leaves the rest to the template `@_enum`.
 static Syntax *expand_enum(Lowering *l, Syntax *call)
 {
@@ -146,11 +169,11 @@ static Syntax *expand_enum(Lowering *l, Syntax *call)
                         : vm_syntax_is_literal(start, CORE_INT64)
                             ? vm_integer_syntax(l, (int64_t)(start->literal.bits + offset))
                             : SYNTAX_CALL_OF(l, "+", start, vm_integer_syntax(l, offset));
-        CoreLiteral symbol = {CORE_SYMBOL, strlen(name->name), name->name};
-        add(l, names, vm_syntax_literal(&l->syntax, name, symbol));
+        add(l, names, symbol_of(l, name));
         add(l, values, value);
         Syntax *member = SYNTAX_CALL_OF(l, "_new", type, SYNTAX(l, SYNTAX_CALL, base, value));
-        add(l, constants, SYNTAX(l, SYNTAX_CONST, SYNTAX(l, SYNTAX_ASSIGN, name, member)));
+        Syntax *constant = SYNTAX(l, SYNTAX_CONST, SYNTAX(l, SYNTAX_ASSIGN, name, member));
+        add(l, constants, SYNTAX(l, SYNTAX_GLOBAL, constant));
     }
     Syntax *template = SYNTAX(l, SYNTAX_MACRO_CALL, type, base, names, values, constants);
     template->name = vm_syntax_intern(&l->syntax, "@_enum");
@@ -218,6 +241,7 @@ static const BuiltinMacro builtin_macros[] = {
     {"@__dot__", expand_dots},
     {"@enum", expand_enum},
     {"@kwdef", expand_kwdef},
+    {"@NamedTuple", expand_named_tuple},
     {"@_text", expand_text},
     {"@_thunk", expand_thunk},
 };

@@ -215,9 +215,9 @@ static Syntax *parse_macro_call(Parser *parser, const Syntax *module)
     call->name = vm_syntax_intern(
         builder, vm_arena_format(builder->arena, "%s%s@%s", prefix, *prefix ? "." : "", name));
 
-    if (byte_at(parser, 0) == '(') {
+    if (byte_at(parser, 0) == '(' || byte_at(parser, 0) == '{') {
         vm_lexer_advance(parser);
-        vm_parse_list(parser, call, ')');
+        vm_parse_list(parser, call, parser->token.kind == '(' ? ')' : '}');
         return call;
     }
     unsigned outer = parser->mode;

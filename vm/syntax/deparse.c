@@ -281,6 +281,23 @@ static void write_function(Writer *writer, const Syntax *function)
     writer->indent -= 8;
 }
 
+static void write_macro_call(Writer *writer, const Syntax *call)
+{
+    const char *suffix = strstr(call->name, "_str");
+    if (suffix && !suffix[4] && call->count == 1 &&
+        vm_syntax_is_literal(call->children[0], CORE_STRING)) {
+        const CoreLiteral *text = &call->children[0]->literal;
+        write_text(writer,
+                   vm_arena_format(writer->arena, "%.*s\"%.*s\"", (int)(suffix - call->name - 1),
+                                   call->name + 1, (int)text->bits, text->text));
+        return;
+    }
+    write_place(writer, call);
+    write_text(writer, " ");
+    write_text(writer, call->name);
+    write_list(writer, "(", call, 0, ")");
+}
+
 static void write_syntax(Writer *writer, const Syntax *syntax, Precedence outer)
 {
     Syntax *const *parts = syntax->children;
@@ -381,10 +398,7 @@ static void write_syntax(Writer *writer, const Syntax *syntax, Precedence outer)
         write_function(writer, syntax);
         break;
     case SYNTAX_MACRO_CALL:
-        write_place(writer, syntax);
-        write_text(writer, " ");
-        write_text(writer, syntax->name);
-        write_list(writer, "(", syntax, 0, ")");
+        write_macro_call(writer, syntax);
         break;
     case SYNTAX_BLOCK:
     case SYNTAX_IF:

@@ -279,42 +279,22 @@ static Syntax *decode_piece(Parser *parser, const Quoted *quoted, const Piece *p
     return vm_syntax_literal(parser->builder, quoted->syntax, literal);
 }
 
-static void refuse_prefix(Parser *parser, const Syntax *prefix)
+// `v"1.0"` is the call `@v_str "1.0"`, on the raw text.
+static Syntax *string_macro(Parser *parser, const Syntax *prefix, Syntax *text)
 {
-    if (vm_syntax_is_name(prefix, "r") || vm_syntax_is_name(prefix, "s"))
-        vm_syntax_refuse(parser->builder, prefix, "regular expressions",
-                         "use occursin, startswith, split or replace with a plain string");
-    else if (vm_syntax_is_name(prefix, "big"))
-        vm_syntax_refuse(parser->builder, prefix, "`BigInt` and `BigFloat`",
-                         "use Int64, UInt64 or Float64");
-    else
-        vm_syntax_refuse(
-            parser->builder, prefix,
-            vm_arena_format(parser->builder->arena, "the string macro `%s\"...\"`", prefix->name),
-            vm_syntax_is_name(prefix, "b") ? "write codeunits(\"...\")" : NULL);
+    Syntax *call = VM_SYNTAX(parser->builder, SYNTAX_MACRO_CALL, prefix, text);
+    call->name = vm_syntax_intern(parser->builder,
+                                  vm_arena_format(parser->builder->arena, "@%s_str", prefix->name));
+    return call;
 }
 
-// `MIME"text/plain"` is the type `MIME{Symbol("text/plain")}`.
-static Syntax *mime_type(Parser *parser, Syntax *prefix, Syntax *text)
-{
-    SyntaxBuilder *builder = parser->builder;
-    if (text->kind == SYNTAX_LITERAL) {
-        text->literal.kind = CORE_SYMBOL;
-        text->literal.text = builder->intern(builder->data, text->literal.text, text->literal.bits);
-    }
-    return VM_SYNTAX(builder, SYNTAX_CURLY, prefix, prefix, text);
-}
-
-Syntax *vm_parse_string(Parser *parser, Syntax *prefix)
+Syntax *vm_parse_string(Parser *parser, const Syntax *prefix)
 {
     Quoted quoted = {
         .syntax = vm_syntax_leaf(parser->builder, SYNTAX_STRING, &parser->token.syntax),
         .raw = prefix != NULL,
         .triple = byte_at(parser, 0) == '"' && byte_at(parser, 1) == '"',
     };
-    bool is_mime = prefix && vm_syntax_is_name(prefix, "MIME");
-    if (prefix && !is_mime && !vm_syntax_is_name(prefix, "raw"))
-        refuse_prefix(parser, prefix);
     parser->cursor += quoted.triple ? 2 : 0;
     find_pieces(parser, &quoted);
     if (quoted.triple)
@@ -329,6 +309,11 @@ Syntax *vm_parse_string(Parser *parser, Syntax *prefix)
         if (piece->value && quoted.pieces.count > 1)
             add(parser, quoted.syntax, piece->value);
     }
+    // Letters directly after it are the macro's flags, as in `r"a"i`. None here takes any.
+    bool has_flags = prefix && vm_lexer_name(parser);
     vm_lexer_advance(parser);
-    return is_mime ? mime_type(parser, prefix, quoted.syntax) : quoted.syntax;
+    Syntax *result = prefix ? string_macro(parser, prefix, quoted.syntax) : quoted.syntax;
+    if (has_flags)
+        add(parser, result, absent(parser));
+    return result;
 }

@@ -5,6 +5,7 @@
 #include "vm/syntax/parser.h"
 
 static Syntax *parse_prefix(Parser *parser);
+static Syntax *parse_where(Parser *parser, Syntax *body);
 
 // Every cycle of the parser's recursion passes through here, which bounds its use of the stack.
 static bool descend(Parser *parser)
@@ -52,7 +53,7 @@ static Syntax *parse_power(Parser *parser, Syntax *base)
     while (at_operator(parser, "::")) {
         Syntax *declaration = take_operator(parser, SYNTAX_DECLARE);
         add(parser, declaration, base);
-        add(parser, declaration, vm_parse_postfix(parser));
+        add(parser, declaration, parse_where(parser, vm_parse_postfix(parser)));
         base = declaration;
     }
     if (at_operator(parser, "->")) {
@@ -135,7 +136,7 @@ static Syntax *parse_prefix(Parser *parser)
     if (at_operator(parser, "::")) {
         Syntax *declaration = take(parser, SYNTAX_DECLARE);
         add(parser, declaration, absent(parser));
-        add(parser, declaration, vm_parse_postfix(parser));
+        add(parser, declaration, parse_where(parser, vm_parse_postfix(parser)));
         return ascend(parser, declaration);
     }
     bool is_prefix = parser->token.kind == TOKEN_OPERATOR &&
@@ -186,11 +187,15 @@ static Syntax *parse_where(Parser *parser, Syntax *body)
     return body;
 }
 
+// After `function`, a `where` belongs to the whole signature and not to its result type.
 Syntax *vm_parse_signature_from(Parser *parser, Syntax *callee)
 {
     Syntax *signature = vm_parse_suffixes(parser, callee);
-    return parse_where(parser,
-                       at_operator(parser, "::") ? parse_power(parser, signature) : signature);
+    parser->mode |= MODE_NO_WHERE;
+    if (at_operator(parser, "::"))
+        signature = parse_power(parser, signature);
+    parser->mode &= ~MODE_NO_WHERE;
+    return parse_where(parser, signature);
 }
 
 // Gives the precedence of the token as an infix operator here, if it is one.

@@ -82,7 +82,7 @@ void vm_parser_unexpected(Parser *parser, const char *wanted, const Syntax *open
 // literals.c
 void vm_lexer_number(Parser *parser);
 Syntax *vm_parse_character(Parser *parser);
-Syntax *vm_parse_string(Parser *parser, Syntax *prefix);
+Syntax *vm_parse_string(Parser *parser, const Syntax *prefix);
 
 // operators.c
 Syntax *vm_parse_statement(Parser *parser);  // `a, b = c, d`

@@ -23,7 +23,7 @@ static Syntax *parse_block(Parser *parser)
             return block;
         Syntax *statement = vm_parse_statement(parser);
         // A string with a statement directly after it is a docstring.
-        if (is_text(statement) && !at_closer(parser))
+        if (is_text(statement) && !at_closer(parser) && parser->token.kind != '"')
             continue;
         add(parser, block, statement);
         if (!at_closer(parser))
@@ -211,11 +211,7 @@ static Syntax *parse_simple_statement(Parser *parser)
     if (at_keyword(parser, "return")) {
         Syntax *statement = take(parser, SYNTAX_RETURN);
         bool bare = at_closer(parser) || (at_operator(parser, ":") && space_after(parser));
-        bool in_list = parser->mode & MODE_GENERATORS;
-        add(parser, statement,
-            bare      ? absent(parser)
-            : in_list ? vm_parse_expression(parser)
-                      : vm_parse_statement(parser));
+        add(parser, statement, bare ? absent(parser) : vm_parse_statement(parser));
         return statement;
     }
     if (at_keyword(parser, "const") || at_keyword(parser, "global") ||
