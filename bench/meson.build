@@ -20,4 +20,16 @@ if lua.found()
   )
 endif
 
+foreach name, library : {'stillpoint': stillpoint_dep, 'lua': lua}
+  if library.found()
+    bench_targets += executable(
+      'embedding_' + name,
+      ['embedding.c', 'embedding_' + name + '.c'],
+      include_directories: root,
+      dependencies: library,
+      build_by_default: false,
+    )
+  endif
+endforeach
+
 alias_target('bench', bench_targets)

@@ -27,6 +27,11 @@ def policy(title: str, engine: str, program: str, name: str) -> Row:
     return Row(title, Figure(engine, program, name), [Figure("Stillpoint", program, name)], None)
 
 
+def embedded(title: str, name: str, target: float) -> Row:
+    ours, lua = (Figure(f"{api}'s C API", "embedding", name) for api in ["Stillpoint", "Lua"])
+    return Row(title, ours, [lua], target)
+
+
 LUAJIT = ["luajit -joff"]
 INTERPRETERS = LUAJIT + ["CPython"]
 COMPUTE = ["fib", "nbody", "spectral", "fannkuch", "mandelbrot"]
@@ -62,6 +67,8 @@ ROWS = [
         [Figure("Stillpoint", "scaling", "one task")],
         1.7,
     ),
+    embedded("Call from the host, against `lua_pcall`", "call", 2),
+    embedded("Open and close a runtime", "open", 0.5),
     against("Start-up", "hello", "time", ["Lua"], 0.5),
     against("Start-up", "hello", "time", ["Julia"], 80),
 ]

@@ -63,10 +63,8 @@ static void scan(Lowering *l, Bindings *found, Syntax *syntax)
     case SYNTAX_ABSTRACT:
         first = vm_type_header(syntax);
         first = first->kind == SYNTAX_CURLY ? first->children[0] : first;
-        if (first->kind == SYNTAX_NAME && !l->source->in_library) {
+        if (first->kind == SYNTAX_NAME && !l->source->in_library)
             vm_declare_global(l, first->name, false);
-            PUSH(l, *found, (Binding){ROLE_GLOBAL, first, NULL, syntax});
-        }
         return;
     case SYNTAX_GENERATOR:
     case SYNTAX_FOR:
