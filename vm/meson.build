@@ -34,6 +34,7 @@ vm_sources = front_sources + base_sources + files(
   'specialize/convert.c',
   'specialize/emit.c',
   'specialize/evaluate.c',
+  'specialize/guess.c',
   'specialize/instruction.c',
   'specialize/join.c',
   'specialize/liveness.c',

@@ -200,6 +200,16 @@ VmType *vm_union_type(VmRuntime *vm, VmType **members, int count)
                          : intern(vm, (Key){vm, VM_TYPE_UNION, NULL, flat, distinct}, &is_new);
 }
 
+VmType *vm_guessed_type(VmRuntime *vm, VmType *likely)
+{
+    bool is_new;
+    VmType *type =
+        intern(vm, (Key){vm, VM_TYPE_UNION, NULL, (VmType *[]){likely, vm->types.any}, 2}, &is_new);
+    if (is_new)
+        type->is_guess = true;
+    return type;
+}
+
 typedef struct Bound {
     const VmType *variable;
     const struct Bound *outer;
@@ -407,9 +417,17 @@ VmType *vm_exact_type_of(VmRuntime *vm, const void *object)
 
 VmType *vm_visible_type(VmRuntime *vm, VmType *type)
 {
+    if (type->is_guess)
+        return vm->types.any;
+    if (type->kind == VM_TYPE_UNION && type->count) {
+        VmType *members[type->count];
+        for (int i = 0; i < type->count; i++)
+            members[i] = vm_visible_type(vm, type->parameters[i]);
+        return vm_union_type(vm, members, type->count);
+    }
     if (type->kind != VM_TYPE_DATA || type->count == 0)
         return type;
-    if (type->family == vm->type_family)
+    if (type->family == vm->type_family && type->is_exact)
         return vm_type_of(type->parameters[0]);
     if (type->family != vm->tuple_family)
         return type;

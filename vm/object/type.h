@@ -125,6 +125,7 @@ struct VmType {
     int depth;     // How deeply its parameters nest.
     bool is_open;  // It mentions a variable that it does not bind.
     bool is_exact; // All its values dispatch alike: Type{Int} is exact, and DataType is not.
+    bool is_guess; // It is Any, written as the union of a likely type and Any.
     bool is_kind;  // Its values are types.
     int count;
     VmType **parameters;
@@ -179,6 +180,7 @@ VmFamily *vm_new_family(VmRuntime *vm, const char *name, VmType **variables, int
 VmType *vm_data_type(VmRuntime *vm, VmFamily *family, VmType **parameters, int count);
 VmType *vm_tuple_type(VmRuntime *vm, VmType **elements, int count);
 VmType *vm_union_type(VmRuntime *vm, VmType **members, int count);
+VmType *vm_guessed_type(VmRuntime *vm, VmType *likely); // Only the specialiser sees these.
 VmType *vm_where_type(VmRuntime *vm, VmType *variable, VmType *body);
 VmType *vm_variable_type(VmRuntime *vm, const char *name, VmType *lower, VmType *upper);
 VmType *vm_vararg_type(VmRuntime *vm, VmType *element, VmType *count);

@@ -25,6 +25,7 @@ typedef struct Value {
     int count;
     struct Value **parts;
     IrRegister box;         // The object that it was read from, if any. It saves boxing it again.
+    VmType *likely;         // A guess at the exact type of a boxed value, or NULL.
     struct Value *original; // The same value, before a test narrowed its type.
     // This Bool is true exactly if `subject` is a `tested`; or exactly if it is not, if `negated`.
     struct Value *subject;
@@ -60,6 +61,8 @@ typedef struct Builder {
     Frame *frame; // NULL in an adapter, outside the method that it calls.
     int cost;     // Roughly, the instructions so far.
     bool is_folding;
+    int wants_guesses;         // It is evaluating what a loop will run over.
+    int guesses, inlines_only; // How deep it is in guessed code, and in code built on a hunch.
     // What a top-level statement has defined so far cannot be known until it runs.
     VM_LIST(const char *) redefined;
     bool has_new_methods;
@@ -102,6 +105,14 @@ typedef struct Checkpoint {
     IrBlock *block;
     int instructions, blocks, cost;
 } Checkpoint;
+
+// A call. `arguments` begins with the callee.
+typedef struct Site {
+    Value **arguments;
+    int count;
+    Value *keywords;
+    int split; // The argument that is being split.
+} Site;
 
 // A call of a builtin. `arguments[-1]` is the callee.
 typedef struct Call {
@@ -222,7 +233,16 @@ Value *call_later(Builder *builder, Call call); // Once the arguments' types are
 Value *call_with_constant(Builder *builder, Call call,
                           int index);              // Once that one is known; -1 for all.
 Value *call_mismatch(Builder *builder, Call call); // A MethodError.
+Value *call_dynamically(Builder *builder, Site site);
 void depend_on(Builder *builder, VmDependents *dependents);
+
+// guess.c
+VmType *guess_of(const Value *value); // Or NULL.
+bool guess_is_worthwhile(const Builder *builder);
+// Goes on where `value` has the type `guess`, and adds the other path to `wrong`.
+Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wrong);
+void guess_mark_cold(Builder *builder, int first_block);
+Value *call_by_guessing(Builder *builder, Site site);
 
 // specialize.c. NULL if that would never end, or needs more of the C stack than is left.
 VmCode *specialize_method(Builder *builder, const VmMatch *match, VmType *signature,

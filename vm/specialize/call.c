@@ -21,13 +21,6 @@ void depend_on(Builder *builder, VmDependents *dependents)
     VM_PUSH(&builder->vm->arena, *dependents, builder->code);
 }
 
-typedef struct Site {
-    Value **arguments;
-    int count;
-    Value *keywords;
-    int split; // The argument that is being split.
-} Site;
-
 static VmType *signature_of(Builder *builder, Value **arguments, int count)
 {
     VmType **types = VM_NEW(builder->arena, VmType *, count);
@@ -62,7 +55,7 @@ static const VmBuiltin *builtin_of(const Value *callee)
 }
 
 // A symbol, or a builtin's scalar, that is constant here stays so in the adapter.
-static Value *call_dynamically(Builder *builder, Site site)
+Value *call_dynamically(Builder *builder, Site site)
 {
     VmRuntime *vm = builder->vm;
     int skipped = site.keywords ? 2 : 0, count = skipped + site.count;
@@ -93,7 +86,7 @@ static Value *call_dynamically(Builder *builder, Site site)
 static int case_count(const Builder *builder, const Value *value)
 {
     const VmType *type = value->type;
-    if (type->kind != VM_TYPE_UNION)
+    if (type->kind != VM_TYPE_UNION || type->is_guess)
         return 1;
     for (int i = 0; i < type->count; i++)
         if (!type->parameters[i]->is_exact &&
@@ -120,7 +113,7 @@ static Value *split_or_call_dynamically(Builder *builder, Site site)
             site.split = i;
         }
     if (cases == 1 || cases > MOST_CASES)
-        return call_dynamically(builder, site);
+        return call_by_guessing(builder, site);
     Value *value = site.arguments[site.split];
     return value_split(builder, value, value->type, NULL, call_case, &site);
 }
@@ -223,7 +216,7 @@ static bool try_to_inline(Builder *builder, VmMatch *match, VmType *signature, S
         lambda->inlining == CORE_INLINE_ALWAYS)
         return true;
     build_rollback(builder, checkpoint);
-    *too_large = true;
+    *too_large = !builder->inlines_only;
     return false;
 }
 
@@ -257,6 +250,8 @@ Value *call_value(Builder *builder, Value **arguments, int count, Value *keyword
         return result;
     if (!signature->is_exact)
         return split_or_call_dynamically(builder, site);
+    if (builder->inlines_only)
+        return call_dynamically(builder, site);
     VmCode *code = specialize_method(builder, match, signature, keywords ? keywords->type : NULL);
     return code ? call_code(builder, code, site) : call_dynamically(builder, site);
 }

@@ -241,18 +241,37 @@ static void iterating_round(Builder *builder, Loop *loop)
         go_back(builder, loop);
 }
 
-Value *evaluate_for(Builder *builder, const Core *core)
+static void loop_over(Builder *builder, const Core *core, Value *iterable, Join *end)
 {
-    Loop loop = {.core = core, .iterable = evaluate(builder, core->children[0], true)};
-    if (!loop.iterable)
-        return NULL;
-    Join end = join_open(builder, builder->frame);
-    loop.end = &end;
-    if (is_range_of_integers(builder, loop.iterable)) {
+    Loop loop = {.core = core, .iterable = iterable, .end = end};
+    if (is_range_of_integers(builder, iterable)) {
         count_through(builder, &loop);
     } else if (advance(builder, &loop, NULL)) {
         loop.carried = carried_by(builder, core, true);
         settle(builder, &loop, iterating_round);
+    }
+}
+
+// A loop over a value with a likely type is built twice: for that type, and for any other.
+Value *evaluate_for(Builder *builder, const Core *core)
+{
+    builder->wants_guesses++;
+    Value *iterable = evaluate(builder, core->children[0], true);
+    bool is_guessed = iterable && guess_of(iterable) && guess_is_worthwhile(builder);
+    builder->wants_guesses--;
+    if (!iterable)
+        return NULL;
+    Join end = join_open(builder, builder->frame), wrong = end;
+    Value *guessed =
+        is_guessed ? guess_test(builder, iterable, guess_of(iterable), &wrong) : iterable;
+    if (guessed)
+        loop_over(builder, core, guessed, &end);
+    if (join_close(builder, &wrong)) {
+        int first_cold = builder->ir.blocks.count, guesses = builder->guesses;
+        builder->guesses = INT32_MAX / 2;
+        loop_over(builder, core, iterable, &end);
+        builder->guesses = guesses;
+        guess_mark_cold(builder, first_cold);
     }
     return join_close(builder, &end);
 }

@@ -14,9 +14,12 @@ Value *value_split(Builder *builder, Value *value, VmType *cases, VmType *result
     join.type = result;
     VmType *members[cases->count + 1];
     int count = 0;
-    for (int i = cases->count - 1; i >= 0; i--)
-        if (vm_may_overlap(builder->vm, value->type, cases->parameters[i]))
-            members[count++] = cases->parameters[i];
+    // Nothing sorts first and is seldom the common case, but a guess has its likely type first.
+    for (int i = 0; i < cases->count; i++) {
+        VmType *member = cases->parameters[cases->is_guess ? i : cases->count - 1 - i];
+        if (vm_may_overlap(builder->vm, value->type, member))
+            members[count++] = member;
+    }
     for (int i = 0; i < count; i++) {
         IrBlock *otherwise = NULL;
         if (i < count - 1 && value->form == FORM_UNION)
@@ -25,6 +28,7 @@ Value *value_split(Builder *builder, Value *value, VmType *cases, VmType *result
                                                       build_word(builder, members[i]->id)));
         else if (i < count - 1)
             otherwise = build_branch(builder, value_test(builder, value, members[i])->reg);
+        builder->block->is_cold |= cases->is_guess && i > 0;
         Value *member = NULL;
         for (int j = 0; value->form == FORM_UNION && j < value->count; j++)
             if (value->type->parameters[j] == members[i])
@@ -277,12 +281,29 @@ static IrRegister test_object(Builder *builder, Value *value, VmType *type)
     return build_result(builder, VM_UINT8, test);
 }
 
+// The likely type may turn up in either member of a guess, so each is looked at by itself.
+static Value *test_member(Builder *builder, Value *member, void *type)
+{
+    return value_test(builder, member, type);
+}
+
+static Value *assume_member(Builder *builder, Value *member, void *type)
+{
+    return value_assume(builder, member, type);
+}
+
 Value *value_test(Builder *builder, Value *value, VmType *type)
 {
     bool surely = vm_subtype(builder->vm, value->type, type);
     if (surely || value->type->is_exact || !vm_may_overlap(builder->vm, value->type, type))
         return value_of_bool(builder, surely);
-    IrRegister reg = value->form == FORM_UNION ? test_tag(builder, value, type) : 0;
+    IrRegister reg = 0;
+    if (value->type->is_guess)
+        reg =
+            value_split(builder, value, value->type, builder->vm->types.boolean, test_member, type)
+                ->reg;
+    else if (value->form == FORM_UNION)
+        reg = test_tag(builder, value, type);
     Value *truth = value_in(builder, builder->vm->types.boolean,
                             reg ? reg : test_object(builder, value, type));
     truth->subject = value;
@@ -336,7 +357,9 @@ Value *value_assume(Builder *builder, Value *value, VmType *type)
     if (vm_is_bottom(narrow))
         return build_unreachable(builder);
     Value *result;
-    if (value->form == FORM_UNION) {
+    if (value->type->is_guess) {
+        result = value_split(builder, value, value->type, NULL, assume_member, type);
+    } else if (value->form == FORM_UNION) {
         result = assume_members(builder, value, type);
     } else if (value->form == FORM_FIELDS) {
         result = assume_elements(builder, value, narrow);
@@ -353,10 +376,23 @@ Value *value_assume(Builder *builder, Value *value, VmType *type)
     return result;
 }
 
+typedef struct Check {
+    VmType *type;
+    const char *context;
+} Check;
+
+static Value *check_member(Builder *builder, Value *member, void *data)
+{
+    return value_check(builder, member, ((Check *)data)->type, ((Check *)data)->context);
+}
+
 Value *value_check(Builder *builder, Value *value, VmType *type, const char *context)
 {
     if (vm_subtype(builder->vm, value->type, type))
         return value;
+    if (value->type->is_guess)
+        return value_split(builder, value, value->type, NULL, check_member,
+                           &(Check){type, context});
     VmRuntime *vm = builder->vm;
     Value *fits = value_test(builder, value, type);
     IrBlock *passed = NULL;

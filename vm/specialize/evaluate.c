@@ -98,8 +98,11 @@ static Value *read_global(Builder *builder, VmBinding *binding)
     build_event(builder, GC_EVENT_SWITCH_POINT, 0);
     IrRegister object =
         build_result(builder, VM_REFERENCE, (IrInstruction){VM_LOAD_GLOBAL, .k.p = binding});
-    return value_assume(builder, value_in(builder, vm->types.any, object),
-                        binding->kind == VM_VARIABLE ? binding->type : vm->types.any);
+    Value *value = value_assume(builder, value_in(builder, vm->types.any, object),
+                                binding->kind == VM_VARIABLE ? binding->type : vm->types.any);
+    if (value && now && !value->type->is_exact && !vm_type_of(now)->is_kind)
+        value->likely = vm_type_of(now);
+    return value;
 }
 
 Value *evaluate_library_name(Builder *builder, const char *name)

@@ -39,6 +39,7 @@ typedef struct IrBlock {
     // its own preheader.
     struct IrBlock *preheader;
     int index, predecessors;
+    bool is_cold;
     uint64_t *live_in;
 } IrBlock;
 

@@ -29,10 +29,10 @@ static IrBlock *successor(const IrBlock *block, int index)
 static bool is_cold(const IrBlock *block)
 {
     VmOpcode last = ir_terminator(block)->opcode;
-    return last == VM_THROW || last == VM_UNREACHABLE;
+    return block->is_cold || last == VM_THROW || last == VM_UNREACHABLE;
 }
 
-// Keeps the reachable blocks, in reverse postorder, with those that only raise errors last.
+// Keeps the reachable blocks, in reverse postorder, with those that are seldom run last.
 static void order_blocks(Ir *ir)
 {
     int count = ir->blocks.count, depth = 0, finished = 0;

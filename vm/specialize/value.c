@@ -19,6 +19,8 @@ ValueForm value_form_of(VmRuntime *vm, VmType *type)
         return type->family->is_scalar ? FORM_SCALAR : FORM_FIELDS;
     if (vm_is_fixed_tuple(vm, type))
         return FORM_FIELDS;
+    if (type->is_guess)
+        return FORM_UNION;
     bool allocates = false;
     for (int i = 0; type->kind == VM_TYPE_UNION && i < type->count; i++) {
         VmType *member = type->parameters[i];

@@ -1,0 +1,172 @@
+// Speeds up calls on values whose types inference cannot know, by guessing them.
+//
+// A guess comes from a global's present value, from the other operand of an operator, or from the
+// program's own methods. The code tests it, and makes the dynamic call if it is wrong, so a guess
+// never changes an answer. The result has a guessed type: Any, but with registers for the likely
+// case. So `a * b + c` boxes nothing in between.
+#include "vm/specialize/builder.h"
+
+enum { MOST_GUESSED_METHODS = 8, DEAREST_GUESSED_OPERATOR = 8, DEEPEST_GUESSING = 4 };
+
+VmType *guess_of(const Value *value)
+{
+    return value->type->is_guess ? value->type->parameters[0] : value->likely;
+}
+
+// Code that runs once is not worth it.
+bool guess_is_worthwhile(const Builder *builder)
+{
+    bool is_statement = builder->code->signature && builder->code->signature->count == 0;
+    return !builder->vm->options.unoptimized && !builder->is_folding &&
+           builder->guesses < DEEPEST_GUESSING &&
+           (builder->preheader || builder->wants_guesses || !is_statement);
+}
+
+Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wrong)
+{
+    bool has_registers = value->type->is_guess && guess == guess_of(value);
+    IrRegister holds = has_registers ? build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
+                                                       build_word(builder, guess->id))
+                                     : value_test(builder, value, guess)->reg;
+    IrBlock *otherwise = build_branch(builder, holds), *right = builder->block;
+    build_enter(builder, otherwise);
+    join_add(builder, wrong, value_of_nothing(builder));
+    build_enter(builder, right);
+    return has_registers ? value->parts[0] : value_assume(builder, value, guess);
+}
+
+void guess_mark_cold(Builder *builder, int first_block)
+{
+    for (int i = first_block; i < builder->ir.blocks.count; i++)
+        builder->ir.blocks.items[i]->is_cold = true;
+}
+
+// Each row gives a type for each argument.
+typedef VM_LIST(VmType **) Guesses;
+
+static VmType **types_of(Builder *builder, Site site)
+{
+    VmType **types = VM_NEW(builder->arena, VmType *, site.count);
+    for (int i = 0; i < site.count; i++)
+        types[i] =
+            guess_of(site.arguments[i]) ? guess_of(site.arguments[i]) : site.arguments[i]->type;
+    return types;
+}
+
+static void guess_from_methods(Builder *builder, Site site, int unknown, Guesses *guesses)
+{
+    VmType *cursor = NULL;
+    const VmMethodTable *table = vm_next_table(builder->vm, site.arguments[0]->type, &cursor);
+    for (int i = 0; i < table->methods.count; i++) {
+        const VmMethod *method = table->methods.items[i];
+        const VmType *signature = vm_without_where(method->signature);
+        VmType *type = signature->count == site.count ? signature->parameters[unknown] : NULL;
+        if (method->lambda->in_library || !type || !type->is_exact ||
+            !vm_subtype(builder->vm, type, site.arguments[unknown]->type))
+            continue;
+        bool is_new = true;
+        for (int j = 0; j < guesses->count; j++)
+            is_new &= guesses->items[j][unknown] != type;
+        if (is_new) {
+            VM_PUSH(builder->arena, *guesses, types_of(builder, site));
+            guesses->items[guesses->count - 1][unknown] = type;
+        }
+    }
+    if (guesses->count > MOST_GUESSED_METHODS)
+        guesses->count = 0;
+}
+
+// Returns whether the guess is a mere hunch, to be dropped unless the call turns out to be cheap.
+static bool make_guesses(Builder *builder, Site site, Guesses *guesses)
+{
+    VmRuntime *vm = builder->vm;
+    VmType **types = types_of(builder, site), *number = vm->types.int64;
+    int unknown = 0, unknown_count = 0;
+    for (int i = 0; i < site.count; i++) {
+        if (!types[i]->is_exact) {
+            unknown = i;
+            unknown_count++;
+        } else if (types[i] == vm->types.float64) {
+            number = types[i];
+        }
+    }
+    if (unknown_count == 0)
+        VM_PUSH(builder->arena, *guesses, types);
+    if (unknown_count == 0 || !site.arguments[0]->type->is_exact)
+        return false;
+    if (unknown_count == 1 && !types[0]->family->in_library)
+        guess_from_methods(builder, site, unknown, guesses);
+    if (site.count != 3 || !types[0]->family->in_library || types[0]->family->builtin)
+        return false;
+    for (int i = 1; i < site.count; i++) {
+        if (!types[i]->is_exact && !vm_subtype(vm, number, types[i]))
+            return false;
+        types[i] = types[i]->is_exact ? types[i] : number;
+    }
+    VM_PUSH(builder->arena, *guesses, types);
+    return true;
+}
+
+static Value *call_as(Builder *builder, Site site, VmType **types, Join *wrong)
+{
+    Value **arguments = VM_NEW(builder->arena, Value *, site.count);
+    for (int i = 0; i < site.count; i++) {
+        Value *argument = site.arguments[i];
+        if (!(arguments[i] = argument->type->is_exact
+                                 ? argument
+                                 : guess_test(builder, argument, types[i], wrong)))
+            return NULL;
+    }
+    builder->guesses++;
+    Value *result = call_value(builder, arguments, site.count, site.keywords);
+    builder->guesses--;
+    return result;
+}
+
+// The type of the results, if the guessed calls agree on it.
+static VmType *likely_result(const Join *end)
+{
+    VmType *likely = NULL;
+    for (int i = 0; i < end->edges.count; i++) {
+        const Value *result = end->edges.items[i].value;
+        VmType *type = result->type->is_exact ? result->type : guess_of(result);
+        if (likely && type && type != likely)
+            return NULL;
+        likely = type ? type : likely;
+    }
+    return likely;
+}
+
+Value *call_by_guessing(Builder *builder, Site site)
+{
+    Guesses guesses = {0};
+    bool is_hunch = guess_is_worthwhile(builder) && make_guesses(builder, site, &guesses);
+    Checkpoint checkpoint = build_checkpoint(builder);
+    Join end = join_open(builder, NULL);
+    for (int i = 0; i < guesses.count; i++) {
+        Join wrong = join_open(builder, NULL);
+        builder->inlines_only += is_hunch;
+        Value *result = call_as(builder, site, guesses.items[i], &wrong);
+        builder->inlines_only -= is_hunch;
+        if (!wrong.edges.count ||
+            (is_hunch && (!result || builder->cost - checkpoint.cost > DEAREST_GUESSED_OPERATOR))) {
+            build_rollback(builder, checkpoint);
+            return call_dynamically(builder, site);
+        }
+        join_add(builder, &end, result);
+        join_close(builder, &wrong);
+    }
+    if (!guesses.count)
+        return call_dynamically(builder, site);
+    VmType *likely = likely_result(&end);
+    bool is_unboxed = likely && likely->is_inline && !likely->instance;
+    int first_cold = builder->ir.blocks.count, cost = builder->cost;
+    builder->block->is_cold = true;
+    join_add(builder, &end, call_dynamically(builder, site));
+    guess_mark_cold(builder, first_cold);
+    builder->cost = cost + 2;
+    end.type = is_unboxed ? vm_guessed_type(builder->vm, likely) : builder->vm->types.any;
+    Value *result = join_close(builder, &end);
+    result->likely = likely;
+    return result;
+}
