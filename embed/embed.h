@@ -11,21 +11,36 @@
 
 #include <pthread.h>
 
+// Calls with up to this many arguments pass their numbers unboxed. Each argument is an integer, a
+// float or a reference, so there are 1 + 3 + ... + 3^4 shapes.
+enum { EMBED_MOST_UNBOXED = 4, EMBED_SHAPES = 121, EMBED_DIRECT_CALLS = 16 };
+
+// A call that takes and gives only numbers, ready to run with nothing boxed.
+typedef struct EmbedDirectCall {
+    sp_handle handle;
+    uint64_t epoch; // The runtime's, when this was made.
+    void *function;
+    const VmCode *code;
+    int count;
+    sp_kind arguments[EMBED_MOST_UNBOXED], result;
+} EmbedDirectCall;
+
 // What the interface keeps for a thread. A record outlives its thread and is then reused, so that a
 // signal handler can walk the list with no lock.
 typedef struct EmbedThread {
     _Atomic(VmThread *) thread; // NULL while the record is free.
     struct EmbedThread *next;
     char *message;
-    sp_handle loan; // Keeps the thread's last result alive.
-    int depth;      // Its calls that are under way.
+    sp_handle loan;                                   // Keeps the thread's last result alive.
+    int depth;                                        // Its calls that are under way.
+    EmbedDirectCall direct_calls[EMBED_DIRECT_CALLS]; // By the low bits of the handle.
 } EmbedThread;
 
 typedef struct EmbedSlot {
-    _Atomic(void *) object;         // NULL while the slot is free.
-    _Atomic(const VmCode *) direct; // Calls the object on numbers, with nothing boxed.
+    _Atomic(void *) object; // NULL while the slot is free.
     _Atomic uint32_t generation;
     uint32_t next_free;
+    bool is_called_directly;
 } EmbedSlot;
 
 // A table that has been outgrown is kept, since a reader takes no lock.
@@ -34,10 +49,6 @@ typedef struct EmbedTable {
     uint32_t capacity;
     EmbedSlot slots[];
 } EmbedTable;
-
-// Calls with up to this many arguments pass their numbers unboxed. Each argument is an integer, a
-// float or a reference, so there are 1 + 3 + ... + 3^4 shapes.
-enum { EMBED_MOST_UNBOXED = 4, EMBED_SHAPES = 121 };
 
 struct sp_runtime {
     VmRuntime *vm;
@@ -52,6 +63,7 @@ struct sp_runtime {
     _Atomic(EmbedTable *) table;
     uint32_t slot_count, first_free; // Slots are numbered from 1.
 
+    _Atomic uint64_t epoch; // Counts the releases of handles that were called directly.
     _Atomic(VmDynamicCall *) shapes[EMBED_SHAPES];
 };
 

@@ -2,7 +2,7 @@
 //
 // A call's shape says which arguments are integers or floats. Those go straight into the frame, and
 // each shape has a cache of adapters for the types of the rest, as a dynamic call in a script has.
-// A call that takes and gives only numbers is also noted in its handle, and then allocates nothing.
+// A call that takes and gives only numbers is also noted by the thread, and then allocates nothing.
 #include "embed/embed.h"
 
 #include "vm/specialize/specialize.h"
@@ -31,23 +31,35 @@ static VmDynamicCall *new_shape(VmThread *thread, const sp_value *arguments, int
     return shape;
 }
 
-static void note_direct_call(EmbedCall *call, sp_handle function, const VmCode *adapter)
+static void note_direct_call(EmbedCall *call, sp_handle handle, const VmCode *adapter)
 {
     sp_runtime *runtime = call->runtime;
     VmRuntime *vm = runtime->vm;
+    EmbedDirectCall *entry = &call->host->direct_calls[handle.id % EMBED_DIRECT_CALLS];
+    EmbedDirectCall direct = {handle, .count = adapter->declared->count - 1};
     VmType *result = adapter->inferred;
-    const EmbedSlot *slot = embed_slot_of(runtime, function);
-    const VmCode *direct = slot ? slot->direct : NULL;
-    if ((direct && !direct->is_stale) ||
-        (result != vm->types.int64 && result != vm->types.float64 && result != vm->types.nothing) ||
-        !vm_begin_compiling(call->thread))
+    direct.result = result == vm->types.int64     ? SP_INTEGER
+                    : result == vm->types.float64 ? SP_FLOAT
+                                                  : SP_NOTHING;
+    // An entry that still works stays, so that two calls do not keep replacing each other.
+    if ((entry->code && !entry->code->is_stale && entry->epoch == runtime->epoch) ||
+        (!direct.result && result != vm->types.nothing) || !vm_begin_compiling(call->thread))
         return;
-    direct =
-        adapter->is_stale ? NULL : vm_adapter(vm, adapter->declared, adapter->signature, result);
+    if (!adapter->is_stale)
+        direct.code = vm_adapter(vm, adapter->declared, adapter->signature, result);
     vm_end_compiling(call->thread);
+    for (int i = 0; i < direct.count; i++)
+        direct.arguments[i] =
+            adapter->declared->parameters[1 + i] == vm->types.int64 ? SP_INTEGER : SP_FLOAT;
+
     pthread_mutex_lock(&runtime->slots_lock);
-    if (embed_find_handle(runtime, function))
-        embed_slot_of(runtime, function)->direct = direct;
+    EmbedSlot *slot = embed_slot_of(runtime, handle);
+    direct.function = embed_find_handle(runtime, handle);
+    direct.epoch = runtime->epoch;
+    if (slot && direct.function && direct.code) {
+        slot->is_called_directly = true;
+        *entry = direct;
+    }
     pthread_mutex_unlock(&runtime->slots_lock);
 }
 
@@ -124,59 +136,55 @@ static __attribute__((noinline)) sp_status call_in_general(sp_runtime *runtime, 
     return embed_leave(&call);
 }
 
-// Writes the numbers after the callee's slot, or gives false if the code takes others.
-static bool pass_numbers(const VmRuntime *vm, const VmCode *code, const sp_value *arguments,
-                         int count, VmSlot *frame)
-{
-    if (code->declared->count != 1 + count || (count && !arguments))
-        return false;
-    for (int i = 0; i < count; i++) {
-        sp_kind wanted =
-            code->declared->parameters[1 + i] == vm->types.int64 ? SP_INTEGER : SP_FLOAT;
-        if (arguments[i].kind != wanted || arguments[i].handle.id)
-            return false;
-        frame[1 + i].i = arguments[i].integer;
-    }
-    return true;
-}
-
 static __attribute__((noinline)) sp_status leave_after_failure(sp_runtime *runtime,
                                                                VmThread *thread)
 {
     return embed_leave(&(EmbedCall){runtime, thread, thread->host, true, SP_OK});
 }
 
+// Writes the numbers after the callee's slot, or gives false if the call is another one.
+static bool pass_numbers(const EmbedDirectCall *direct, sp_handle function,
+                         const sp_value *arguments, int count, VmSlot *frame)
+{
+    if (direct->handle.id != function.id || direct->count != count || !direct->code ||
+        direct->code->is_stale || (count && !arguments))
+        return false;
+    for (int i = 0; i < count; i++) {
+        if (arguments[i].kind != direct->arguments[i] || arguments[i].handle.id)
+            return false;
+        frame[1 + i].i = arguments[i].integer;
+    }
+    return true;
+}
+
 // This is `embed_enter` and `embed_leave` for a thread that comes from outside with nothing
-// pending. The frame is filled while the thread is still safe, since no collector looks that far
-// up.
+// pending. Its frame is filled while it is still safe, since no collector looks that far up its
+// stack.
 sp_status sp_call(sp_runtime *runtime, sp_handle function, const sp_value *arguments, int count,
                   sp_value *result)
 {
-    EmbedSlot *slot = runtime ? embed_slot_of(runtime, function) : NULL;
-    const VmCode *code = slot ? slot->direct : NULL;
-    VmThread *thread = code ? vm_this_thread(runtime->vm) : NULL;
-    if (!thread || !thread->host || vm_position(thread) != &vm_outermost || thread->gc.poll ||
-        code->is_stale ||
-        !pass_numbers(runtime->vm, code, arguments, count, thread->stack + VM_BOUNDARY_SLOTS))
+    VmThread *thread = runtime ? vm_this_thread(runtime->vm) : NULL;
+    EmbedThread *host = thread ? thread->host : NULL;
+    if (!host || vm_position(thread) != &vm_outermost || thread->gc.poll)
+        return call_in_general(runtime, function, arguments, count, result);
+    const EmbedDirectCall *direct = &host->direct_calls[function.id % EMBED_DIRECT_CALLS];
+    VmSlot *frame = thread->stack + VM_BOUNDARY_SLOTS;
+    if (!pass_numbers(direct, function, arguments, count, frame))
         return call_in_general(runtime, function, arguments, count, result);
 
-    const VmRuntime *vm = runtime->vm;
-    VmSlot *frame = thread->stack + VM_BOUNDARY_SLOTS;
+    // The function is known to be alive only if its handle still is once the thread is unsafe.
     gc_leave_safe(&thread->gc);
-    frame[0].p = embed_find_handle(runtime, function);
-    if (!frame[0].p) {
+    if (direct->epoch != runtime->epoch) {
         gc_enter_safe(&thread->gc);
         return call_in_general(runtime, function, arguments, count, result);
     }
-    EmbedThread *host = thread->host;
+    sp_kind kind = direct->result;
+    frame[0].p = direct->function;
     host->depth = 1;
-    if (!vm_run(thread, code, frame))
+    if (!vm_run(thread, direct->code, frame))
         return leave_after_failure(runtime, thread);
     if (result)
-        *result = (sp_value){code->result == vm->types.int64     ? SP_INTEGER
-                             : code->result == vm->types.float64 ? SP_FLOAT
-                                                                 : SP_NOTHING,
-                             .integer = frame[0].i};
+        *result = (sp_value){kind, .integer = frame[0].i};
     host->depth = 0;
     gc_enter_safe(&thread->gc);
     return SP_OK;

@@ -59,7 +59,9 @@ bool embed_free_handle(sp_runtime *runtime, sp_handle handle)
     if (found) {
         atomic_store_explicit(&slot->generation, slot->generation + 1, memory_order_release);
         atomic_store_explicit(&slot->object, NULL, memory_order_release);
-        atomic_store_explicit(&slot->direct, NULL, memory_order_release);
+        if (slot->is_called_directly)
+            runtime->epoch++;
+        slot->is_called_directly = false;
         slot->next_free = runtime->first_free;
         runtime->first_free = (uint32_t)handle.id;
     }

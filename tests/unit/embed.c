@@ -93,6 +93,10 @@ Test(embed, a_call_follows_its_argument_types_and_new_methods)
         cr_expect_eq(call_with(f, sp_float(0.5)).real, 0.5);
         cr_expect_eq(call_with(f, sp_bool(true)).kind, SP_BOOL);
     }
+    evaluate("f(x::Int) = 100 ÷ x");
+    for (int i = 1; i < 5; i++)
+        cr_expect_eq(call_with(f, sp_integer(i)).integer, 100 / i);
+    FAILS(sp_call(runtime, f, (sp_value[]){sp_integer(0)}, 1, NULL), SP_ERROR, "DivideError");
     evaluate("f(x::Int) = x < 0 ? error(\"negative\") : x > 9 ? \"large\" : x / 2");
     cr_expect_eq(call_with(f, sp_integer(1)).real, 0.5);
     cr_expect_str_eq(call_with(f, sp_integer(10)).string, "large");
@@ -124,7 +128,8 @@ Test(embed, a_handle_keeps_its_value_until_it_is_released)
 Test(embed, misuse_is_a_status)
 {
     sp_handle old = function_of("abs");
-    call_with(old, sp_integer(1));
+    for (int i = 0; i < 4; i++)
+        call_with(old, sp_integer(1));
     OK(sp_release(runtime, old));
     sp_handle reused = function_of("sign");
     FAILS(sp_call(runtime, old, (sp_value[]){sp_integer(1)}, 1, NULL), SP_MISUSE, "stale");
