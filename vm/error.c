@@ -100,7 +100,7 @@ bool vm_raise_bounds(VmThread *thread, void *object, int64_t index)
 {
     void *arguments[] = {
         object, may_throw(thread, "BoundsError", NULL) ? vm_box_integer(thread, index) : NULL};
-    return arguments[1] && vm_raise(thread, "BoundsError", arguments, 2);
+    return arguments[1] && vm_raise(thread, "_bounds_error", arguments, 2);
 }
 
 bool vm_allocation_failed(VmThread *thread)

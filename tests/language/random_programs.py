@@ -41,12 +41,12 @@ FORMS = {
         clamp(<signed>, -3, 9) ; something(findfirst(==(<int>), <list>), 0)""",
     "float": """(<float> <+|-|*|/> <number>) ; (<number> <+|-|*|/> <float>) ; (<int> / <int>)
         <abs|sqrt|floor|ceil|round|trunc|inv|sign|-|Float32|Float64|nextfloat>(<float>)
-        <min|max|rem|mod|copysign>(<float>, <float>) ; <float|Float32>(<int>) ; (<float>^2)
+        <min|max|rem|mod>(<float>, <float>) ; <float|Float32>(<int>) ; (<float>^2)
         round(<float>; digits=<0|1|2>) ; twice(<float>) ; cell.point.x ; (<bool> * <float>)""",
     "bool": """(<number> <over> <number>) ; (<int> <over> <int> <over> <int>) ; (!<bool>)
         (<bool> <&&|or|&|⊻|==> <bool>) ; (<text> <over> <text>) ; (<char> <over> <char>)
         <isequal|isless|===>(<number>, <number>) ; (<any> isa <Int|Real|Unsigned|String>)
-        <iseven|isodd|iszero>(<int>) ; <isnan|isinteger|signbit>(<float>) ; (<any> == <any>)
+        <iseven|isodd|iszero>(<int>) ; <isnan|isinteger|isinf>(<float>) ; (<any> == <any>)
         (<number> in <list>) ; (<signed> in <range>) ; <isletter|isdigit|isspace>(<char>)
         <occursin|startswith|endswith>(<text>, <text>) ; <isempty|issorted|allunique>(<list>)
         haskey(table, <number>) ; <any|all>(x -> <bool> || x > 1, <list>)

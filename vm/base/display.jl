@@ -57,7 +57,7 @@ end
 
 function _cell(io, x, Known)
     text = sprint(_show_element, x, Known; context=io)
-    x isa Union{AbstractArray,AbstractDict,AbstractSet,Char,Irrational} && return text
+    x isa Union{AbstractArray,AbstractDict,AbstractSet,Irrational} && return text
     own = repr(_PlainText(), x; context=io)
     return '\n' in own || own == repr(x; context=io) ? text : own
 end

@@ -37,6 +37,7 @@ struct BoundsError <: Exception
     BoundsError(a) = new(a)
     BoundsError(a, i) = new(a, i)
 end
+_bounds_error(a, i) = BoundsError(a, a isa Union{Array,BitVector} ? (i,) : i)
 struct StringIndexError <: Exception
     string::AbstractString
     index::Int

@@ -57,9 +57,10 @@ end
 mutable struct IOBuffer <: IO
     data::Vector{UInt8}
     position::Int # Bytes before the cursor, or -1 while the cursor follows the end.
-    IOBuffer(; sizehint::Integer=0) = new(_vector(UInt8, 0, max(Int64(sizehint), 32)), -1)
-    IOBuffer(bytes::AbstractVector{UInt8}) = new(collect(bytes), 0)
-    IOBuffer(s::AbstractString) = new(Vector{UInt8}(s), 0)
+    const writable::Bool
+    IOBuffer(; sizehint::Integer=0) = new(_vector(UInt8, 0, max(Int64(sizehint), 32)), -1, true)
+    IOBuffer(bytes::AbstractVector{UInt8}; read=true, write=false) = new(collect(bytes), 0, write)
+    IOBuffer(s::AbstractString) = new(Vector{UInt8}(s), 0, false)
 end
 
 @inline function _append_text!(bytes, xs...)
@@ -77,6 +78,7 @@ _write_piece(io::_Stream, piece) = (s = _concatenate(piece); _emit(io.descriptor
 end
 
 @noinline function _overwrite(io::IOBuffer, piece)
+    io.writable || throw(ArgumentError("this IOBuffer is not writeable"))
     bytes = _append_text!(UInt8[], piece)
     after = io.position + length(bytes)
     copyto!(resize!(io.data, max(length(io.data), after)), io.position + 1, bytes)
@@ -101,6 +103,7 @@ function unsafe_write(io::IO, bytes::Ptr, count::Integer)
 end
 
 function take!(io::IOBuffer)
+    io.writable || return read(io)
     bytes = io.data
     io.data = UInt8[]
     io.position = -1
@@ -112,7 +115,7 @@ end
 position(io::IOBuffer) = io.position < 0 ? length(io.data) : io.position
 seek(io::IOBuffer, to::Integer) = (io.position = clamp(Int64(to), 0, length(io.data)); io)
 seekstart(io::IOBuffer) = seek(io, 0)
-seekend(io::IOBuffer) = (io.position = -1; io)
+seekend(io::IOBuffer) = seek(io, length(io.data))
 skip(io::IOBuffer, count::Integer) = seek(io, position(io) + count)
 function truncate(io::IOBuffer, n::Integer)
     append!(io.data, zeros(UInt8, max(n - length(io.data), 0)))

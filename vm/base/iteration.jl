@@ -26,6 +26,7 @@ struct Generator{I,F}
     iter::I
 end
 @inline Generator(f, iter) = _new(Generator{typeof(iter),_callee_type(f)}, f, iter)
+_unchanged(iter) = Generator(identity, iter)
 
 @inline function iterate(g::Generator, state...)
     next = iterate(g.iter, state...)
@@ -107,7 +108,7 @@ foreach(f, a, b, others...) = foreach(splat(f), zip(a, b, others...))
 isempty(items) = iterate(items) === nothing
 
 @inline function first(items)
-    items isa AbstractArray && return items[1]
+    items isa Union{AbstractArray,AbstractString} && return items[1]
     next = iterate(items)
     return next === nothing ? throw(ArgumentError("collection must be non-empty")) : next[1]
 end

@@ -216,7 +216,9 @@ end
 function Iterators.partition(items, n::Integer)
     n >= 1 || throw(ArgumentError("cannot create partitions of length $n"))
     all = items isa Union{AbstractVector,AbstractString} ? items : collect(items)
-    all isa AbstractString && return Generator(join, Iterators.partition(collect(all), n))
+    if all isa AbstractString
+        return Generator(part -> SubString(join(part)), Iterators.partition(collect(all), n))
+    end
     return Generator(start -> all[start:min(start + n - 1, end)], 1:Int64(n):length(all))
 end
 

@@ -50,7 +50,10 @@ end
     return _cast(Float64, typemin(T)) <= y && y < _cast(Float64, typemax(T)) + 1.0
 end
 
-@noinline _throw_inexact(::Type{T}, x) where {T} = throw(InexactError(_type_name(T), T, x))
+@noinline function _throw_inexact(::Type{T}, x) where {T}
+    x isa Integer && T !== Bool || throw(InexactError(_type_name(T), T, x))
+    throw(InexactError(sizeof(x) > sizeof(T) ? :trunc : :convert, T, x))
+end
 
 @inline function reinterpret(::Type{T}, x) where {T}
     _is_plain(T) && _is_plain(typeof(x)) && sizeof(T) == sizeof(x) && return _bitcast(T, x)

@@ -100,7 +100,9 @@ end
 end
 
 reverse(r::OrdinalRange) = last(r):-signed(step(r)):first(r)
-sort(r::AbstractUnitRange) = r
+function sort(r::AbstractRange; options...)
+    return !isempty(options) ? sort!(collect(r); options...) : step(r) > 0 ? r : reverse(r)
+end
 copy(r::AbstractRange) = r
 function intersect(a::AbstractUnitRange, b::AbstractUnitRange)
     return max(first(a), first(b)):min(last(a), last(b))

@@ -12,16 +12,20 @@ mul_prod(a, b) = _widened(a) * _widened(b)
     return op === add_sum || op === mul_prod ? _widened(x) : x
 end
 
-# The reduction of none.
+# The reduction of none, which Julia defines only where it can be sure of the type.
 function _neutral(f, op, items)
-    T = f === identity ? _element_type(items) : _inferred(_any_result, f, items)
-    if T !== Union{} && (T !== Any || (f === identity && items isa AbstractVector))
+    items isa Generator && f === identity && return _neutral(items.f, op, items.iter)
+    items isa Iterators.Filter && return _neutral(f, op, items.itr)
+    T = items isa Iterators.Flatten ? Union{} : eltype(items)
+    keeps_type = f === identity || f === abs || f === abs2
+    if keeps_type && T !== Union{} && IteratorEltype(items) isa HasEltype
+        op === max && f !== identity && return zero(T)
         (op === (+) || op === add_sum) && return _alone(op, zero(T))
         (op === (*) || op === mul_prod) && return _alone(op, one(T))
         (op === (&) || op === (|)) && T === Bool && return op === (&)
         op === vcat && T <: Vector && return T()
     end
-    throw(ArgumentError("reducing over an empty collection needs `init`"))
+    throw(ArgumentError("reducing over an empty collection is not allowed; supply `init`"))
 end
 
 @inline mapfoldl(f, op, items; init=_absent) = _fold(f, op, items, init)

@@ -18,7 +18,7 @@ typejoin(A, B, C, others...) = typejoin(typejoin(A, B), C, others...)
 uniontypes(::Type{T}) where {T} = Any[_members(T)...]
 
 nameof(::Type{T}) where {T} = _type_name(T)
-nameof(f::Function) = Symbol(chopprefix(String(_type_name(typeof(f))), "#"))
+nameof(f::Function) = _type_name(typeof(f))
 _is_declared_function(f) = _native(:is_declared_function, Bool, _boxed(typeof(f)))
 
 fieldcount(::Type{T}) where {T} = _field_count(T)

@@ -157,7 +157,10 @@ end
 # Shows an element of a container whose own text has said that the elements are of type `Known`.
 # That lets the element leave out what it would say about its type.
 function _show_element(io, x, ::Type{Known}) where {Known}
-    typeof(x) === Known || return show(io, x)
+    typeof(x) === Known || (x isa Union{Bool,Float32} && Known == Union{Nothing,typeof(x)}) ||
+        return show(io, x)
+    x isa Some && return show(io, x.value)
+    x isa Set && isempty(x) && return print(io, "Set()")
     x isa Bool && return print(io, Int64(x))
     x isa Float32 && return print(io, replace(sprint(print, x; context=io), 'e' => 'f'))
     x isa Union{Vector,BitVector} && return _show_list(io, x, "", eltype(x))
@@ -185,12 +188,17 @@ end
 
 # Says what the elements are with `prefix`, or leaves that to them and writes `plain_prefix`.
 function _show_collection(io, items, prefix, plain_prefix)
-    !isempty(items) && _is_evident(eltype(items)) && return _show_list(io, items, plain_prefix, Any)
+    isempty(items) || !_is_evident(eltype(items)) ||
+        return _show_list(io, items, plain_prefix, items isa AbstractDict ? eltype(items) : Any)
     return _show_list(io, items, prefix, eltype(items))
 end
 
 show(io::IO, v::Union{AbstractVector,KeySet,ValueIterator}) = _show_collection(io, v, eltype(v), "")
-show(io::IO, d::AbstractDict) = _show_collection(io, d, typeof(d), nameof(typeof(d)))
+function show(io::IO, d::AbstractDict)
+    return _show_collection(io, d, typeof(d), first(split(string(typeof(d)), '{')))
+end
+show(io::IO, e::Iterators.Enumerate) = print(io, "enumerate(", repr(e.itr), ')')
+show(io::IO, z::Iterators.Zip) = print(io, "zip(", join(map(repr, z.is), ", "), ')')
 
 function show(io::IO, s::Set)
     isempty(s) && return print(io, typeof(s), "()")

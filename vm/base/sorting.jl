@@ -13,10 +13,19 @@ end
 @inline function (order::_Order)(a, b)
     return order.rev ? order.lt(order.by(b), order.by(a)) : order.lt(order.by(a), order.by(b))
 end
-_order(; lt=isless, by=identity, rev=false, alg=nothing) = _Order(lt, by, rev === true)
+
+struct Ordering
+    rev::Bool
+end
+const Forward = _new(Ordering, false)
+const Reverse = _new(Ordering, true)
+
+function _order(; lt=isless, by=identity, rev=false, order=Forward, alg=nothing)
+    return _Order(lt, by, (rev === true) != order.rev)
+end
 
 sort!(v::AbstractVector; options...) = _sort!(v, _order(; options...))
-sort(v::Union{AbstractVector,KeySet,ValueIterator}; options...) = sort!(collect(v); options...)
+sort(v::AbstractVector; options...) = sort!(copyto!(similar(v), v); options...)
 
 function _sort!(v, order)
     if order isa _Order{typeof(isless),typeof(identity)} &&

@@ -4,6 +4,7 @@
 
 const _Characters = Union{Char,Tuple{Vararg{Char}},AbstractVector{Char},AbstractSet{Char}}
 
+_predicate(::AbstractString) = throw(ArgumentError("expected characters, and not a string"))
 _predicate(pattern) = pattern isa Function ? pattern : pattern isa Char ? ==(pattern) : in(pattern)
 
 # The first match from byte `from` on, as its first index and the index after it, or (0, 0).

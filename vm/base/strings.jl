@@ -107,9 +107,11 @@ end
 @inline iterate(s::AbstractString, i::Int=1) = i <= ncodeunits(s) ? _decode(s, i) : nothing
 eltype(::Type{<:AbstractString}) = Char
 length(s::AbstractString) = _native(:text_length, Int64, _span(s))
+length(s::AbstractString, i::Integer, j::Integer) = count(k -> isvalid(s, k), i:j)
 isempty(s::AbstractString) = ncodeunits(s) == 0
 lastindex(s::AbstractString) = thisind(s, ncodeunits(s))
 isascii(s::AbstractString) = all(isascii, s)
+isvalid(::Type{String}, text) = isvalid(String(collect(text)))
 isvalid(s::AbstractString) = all(isvalid, s)
 isvalid(s::AbstractString, i::Integer) = 1 <= i <= ncodeunits(s) && thisind(s, i) == i
 textwidth(s::AbstractString) = sum(textwidth, s; init=0)

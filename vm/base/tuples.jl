@@ -83,6 +83,8 @@ keys(t::NamedTuple) = _field_names(typeof(t))
 values(t::NamedTuple) = (t...,)
 pairs(t::NamedTuple) = Pairs(t, keys(t))
 @inline getindex(t::NamedTuple, name::Symbol) = getfield(t, name)
+getindex(t::NamedTuple, names::Tuple{Vararg{Symbol}}) = NamedTuple{names}(t)
+setindex(t::NamedTuple, x, name::Symbol) = merge(t, _named((name,), (x,)))
 @inline haskey(t::NamedTuple, name::Union{Symbol,Integer}) = isdefined(t, name)
 @inline function get(t::NamedTuple, name::Union{Symbol,Integer}, default)
     return haskey(t, name) ? t[name] : default

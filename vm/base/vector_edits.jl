@@ -2,6 +2,7 @@
 
 @inline push!(v::Array{T,1}, x) where {T} = (_push!(v, _convert(T, x)); v)
 push!(v::BitVector, x) = (push!(v.bits, x); v)
+push!(items) = items
 push!(items, a, b, others...) = push!(push!(items, a), b, others...)
 
 @inline function resize!(v::_Growable, n::Integer)
@@ -146,6 +147,9 @@ _replacement(x) = x
 _replacement(x, rule, others...) = isequal(x, rule.first) ? rule.second : _replacement(x, others...)
 
 replace(f::Callable, v::AbstractVector) = map(f, v)
+function replace(items::Union{AbstractDict,AbstractSet}, rules::Pair...)
+    return foldl(push!, (_replacement(x, rules...) for x in items); init=empty(items))
+end
 replace(t::Tuple, rules::Pair...) = map(x -> _replacement(x, rules...), t)
 function replace(v::AbstractVector, rules::Pair...; count::Integer=typemax(Int))
     T = promote_type(eltype(v), map(rule -> typeof(rule.second), rules)...)

@@ -74,6 +74,7 @@ function similar(v::AbstractVector, ::Type{T}, n=length(v)) where {T}
     v isa BitVector && T === Bool && return BitVector(undef, _only_size(n))
     return _undefined(T, _only_size(n))
 end
+similar(::Type{Vector{T}}, sizes...) where {T} = _undefined(T, _only_size(sizes...))
 empty(v::AbstractVector, ::Type{T}=eltype(v)) where {T} = similar(v, T, 0)
 
 function fill!(v::AbstractVector, x)
@@ -128,7 +129,7 @@ function checkbounds(::Type{Bool}, v, indices::AbstractVector)
     ends = indices isa AbstractRange ? (first(indices), last(indices)) : indices
     return isempty(indices) || all(i -> checkbounds(Bool, v, i), ends)
 end
-checkbounds(v, indices) = checkbounds(Bool, v, indices) ? nothing : throw(BoundsError(v, indices))
+checkbounds(v, indices) = checkbounds(Bool, v, indices) ? nothing : throw(_bounds_error(v, indices))
 
 function isassigned(v::AbstractVector, i::Integer)
     return checkbounds(Bool, v, i) &&

@@ -261,7 +261,12 @@ Syntax *vm_desugar_generator(Lowering *l, Syntax *generator, int clause)
     }
     Syntax *element =
         innermost ? generator->children[0] : vm_desugar_generator(l, generator, clause + 2);
+    // Reductions know the neutral element of `x for x in items`, and of no other generator.
+    bool is_identity = element->kind == SYNTAX_NAME && target->kind == SYNTAX_NAME &&
+                       element->name == target->name;
     Syntax *result =
-        SYNTAX_CALL_OF(l, "Generator", SYNTAX(l, SYNTAX_FUNCTION, signature, element), items);
+        is_identity
+            ? SYNTAX_CALL_OF(l, "_unchanged", items)
+            : SYNTAX_CALL_OF(l, "Generator", SYNTAX(l, SYNTAX_FUNCTION, signature, element), items);
     return innermost ? result : SYNTAX_CALL_OF(l, "Iterators.Flatten", result);
 }

@@ -7,7 +7,7 @@
 // The first ones need no `using`.
 static const char modules[][10] = {"Base",   "Core",  "GC",   "Threads",   "Iterators",
                                    "Libc",   "Sys",   "Main", "Broadcast", "Test",
-                                   "Printf", "Libdl", "CUDA"};
+                                   "Printf", "Libdl", "CUDA", "Checked",   "Order"};
 enum { ALWAYS_VISIBLE = 9, MODULE_COUNT = sizeof modules / sizeof *modules };
 
 static Declared *find_declared(const Lowering *l, const char *name)
@@ -74,6 +74,7 @@ static const char *canonical(Lowering *l, const char *path)
 {
     for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
         if (strncmp(path, "Base.", 5) && strncmp(path, "Core.", 5) &&
+            strncmp(path, "Checked.", 8) && strncmp(path, "Order.", 6) &&
             strncmp(path, "Broadcast.", 10) && strncmp(path, "Libc.Libdl", 10))
             break;
     return vm_syntax_intern(&l->syntax, path);
@@ -150,7 +151,8 @@ static const char *visible_name(Lowering *l, const char *name)
             continue;
         const char *path = vm_syntax_intern(&l->syntax, join(l, import->path, name));
         bool is_ours = !strncmp(path, "CUDA.", 5);
-        if (is_ours ? is_module(path) || (!is_private(path) && library_knows(l, path)) : vm_julia_exports(path))
+        if (is_ours ? is_module(path) || (!is_private(path) && library_knows(l, path))
+                    : vm_julia_exports(path))
             return path;
     }
     return NULL;

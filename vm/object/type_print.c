@@ -33,6 +33,11 @@ static void print_value(Printer *printer, const VmType *type, const void *bytes)
         fputs(*(const bool *)bytes ? "true" : "false", out);
     } else if (type == vm->types.nothing) {
         fputs("nothing", out);
+    } else if (type == vm->types.character) {
+        fputc('\'', out);
+        for (uint32_t rest = *(const uint32_t *)bytes; rest; rest <<= 8)
+            fputc((int)(rest >> 24), out);
+        fputc('\'', out);
     } else if (type->family->is_scalar) {
         VmScalar scalar = type->family->scalar;
         VmSlot value = vm_load_scalar(scalar, bytes);
