@@ -2,7 +2,7 @@
 natives_library = shared_library(
   'natives',
   'callbacks.c',
-  'locks.c',
+  'lock_shapes.c', 'locks.c',
   'values.c',
   c_args: '-fvisibility=default',
   include_directories: root,

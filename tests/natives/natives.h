@@ -58,3 +58,11 @@ int nat_pool_take(void);
 void nat_pool_give(int handle);
 
 int64_t nat_sum_bytes(const uint8_t *bytes, int64_t count);
+
+// Three more mutexes, of which number 2 is recursive. A callback may be NULL here.
+void *nat_mutex(int number);
+int nat_call_holding(void *mutex, NatCallback callback);
+int nat_call_holding_new_lock(NatCallback callback);
+void nat_lock_both(void *first, void *second);
+int nat_post_then_lock_ms(int semaphore, void *mutex, int milliseconds); // 1 if it got it in time.
+int nat_await_worker(NatCallback callback); // On a condition, with mutex 1.
