@@ -58,6 +58,9 @@ static void *look_up(VmThread *thread, void *handle, const char *name, bool requ
     char reason[LONGEST_REASON];
     const char *error = address ? NULL : dlerror();
     snprintf(reason, sizeof reason, "%s", error ? error : "");
+    // Where the program wraps a function of the C library, a script gets the wrapper, as C does.
+    if (address && address == dlsym(RTLD_NEXT, name))
+        address = dlsym(RTLD_DEFAULT, name);
     gc_leave_safe(&thread->gc);
     if (!address && required)
         vm_raise_message(thread, "ErrorException", "could not load symbol \"%s\":\n%s", name,

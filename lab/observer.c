@@ -19,7 +19,7 @@ static const uint32_t events_for_checking =
     EVENT(POSSIBLE_SAFEPOINT) | EVENT(MARKED);
 static const uint32_t events_for_searching = EVENT(SWITCH_POINT) | EVENT(POSSIBLE_SAFEPOINT) |
                                              EVENT(STATE_CHANGED) | EVENT(COLLECTION_ENDED) |
-                                             EVENT(CALLBACK_ENTERED);
+                                             EVENT(TASK_STARTED) | EVENT(CALLBACK_ENTERED);
 
 static void describe(void *mutator, int depth, LabMutator *description)
 {

@@ -393,6 +393,9 @@ void lab_search_event(LabThread *self, GcThread *thread, GcEventKind kind, const
     case GC_EVENT_POSSIBLE_SAFEPOINT:
         pass_script_point(self, thread, subject ? LAB_AT_ALLOCATION : LAB_AT_POLL);
         break;
+    case GC_EVENT_TASK_STARTED:
+        lab_tell(run, self, "starts", NULL, false);
+        break;
     case GC_EVENT_STOP_REQUESTED:
         lab_tell(run, self, "starts a collection", NULL, false);
         lab_choose(self, LAB_AT_PROTOCOL);

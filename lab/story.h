@@ -4,7 +4,7 @@
 #include "lab/run.h"
 #include "lab/thread.h"
 
-// Adds "<thread> <what it does> at <its place>", and "; <next> runs" if there is a next thread.
+// Adds "<thread> <what it does> at <its place>", and "; <next> goes on" if there is one.
 // With `what` NULL it says what the thread waits for.
 // Departures are always told; of the rest, only as many as keep the story short.
 void lab_tell(LabRun *run, LabThread *thread, const char *what, const LabThread *next,

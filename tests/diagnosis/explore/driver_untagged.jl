@@ -39,5 +39,5 @@ function main()
     b = Threads.@spawn allocate()
     @assert fetch(a) == 0 && fetch(b) == 0
 end
-println("started")
+println("started")  # prints: started
 main()

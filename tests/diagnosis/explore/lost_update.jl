@@ -7,5 +7,5 @@ bump() = (counter[] += 1)
 @sync for _ in 1:2
     Threads.@spawn bump()
 end
-println(counter[])
+println(counter[])  # prints: 1
 @assert counter[] == 2
