@@ -16,7 +16,9 @@ typedef enum GcEventKind {
     GC_EVENT_LOCK_WANTED,      // Subject: a managed lock.
     GC_EVENT_LOCK_TAKEN,
     GC_EVENT_LOCK_RELEASED,
-    GC_EVENT_SWITCH_POINT, // Script code is about to do something that other threads can see.
+    // Script code is about to do something that other threads can see. Subject: the object or
+    // global that it is about to access, if that is known.
+    GC_EVENT_SWITCH_POINT,
     GC_EVENT_TASK_STARTED,
     GC_EVENT_TASK_ENDED,
 

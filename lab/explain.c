@@ -84,7 +84,7 @@ static void write_whereabouts(FILE *out, const LabSighting *thread)
         fprintf(out, "%sin a finalizer", separator);
         separator = ", ";
     }
-    for (depth++; depth < mutator->place_count; depth++) {
+    for (; depth < mutator->place_count; depth++) {
         const GcPlace *outer = mutator->places[depth];
         if (outer->call && !(outer == call && is_in_c(thread))) {
             fprintf(out, "%sin a callback from %s", separator, outer->call);

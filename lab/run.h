@@ -35,7 +35,9 @@ typedef struct LabPoint {
     uint32_t step;
     uint16_t thread;
     uint8_t kind;
-    bool holds_lock;
+    bool holds_lock : 1;
+    bool is_unshared : 1;   // An access to something that no other thread accessed.
+    bool world_is_held : 1; // Another thread is blocked in C, GC-unsafe.
 } LabPoint;
 
 // In a sampled schedule, the thread that makes this visit to this site collects, if the site is a

@@ -28,6 +28,7 @@ typedef struct LabActor {
     _Atomic uint32_t has_turn;
     uint32_t number, step, streak;
     uint32_t site;           // Of the last point at which its place was known.
+    const void *accessed;    // What it is about to access, or NULL.
     uint32_t next_departure; // Where its search of the plan has got to.
     int64_t demoted_at;      // 0 if it still has the priority that it was dealt.
     bool is_asleep, was_woken;
@@ -44,6 +45,8 @@ static uint32_t last_number;
 static uint64_t steps;
 static int64_t now_ns, demotions, times_given_way;
 static uint32_t visits[LAB_MOST_TRIGGERS];
+static const void *accessed[LAB_MOST_POINTS]; // By point.
+static LabTable accessors;         // One bit for each thread that has accessed an object.
 static const LabThread *collector; // While the world is stopped.
 
 void lab_enter_search(LabRun *shared, void (*at_second_thread)(void))
@@ -216,6 +219,35 @@ static uint64_t open_targets(const LabActor *self, const LabActor *usual, LabPoi
     return targets;
 }
 
+static bool someone_holds_up_the_world(const LabActor *self)
+{
+    for (const LabActor *actor = self->next; actor != self; actor = actor->next)
+        if (actor->is_asleep && actor->thread->mutator && !gc_is_safe(actor->thread->mutator))
+            return true;
+    return false;
+}
+
+static void record(const LabActor *self, LabPoint point)
+{
+    run->is_truncated |= run->point_count == LAB_MOST_POINTS;
+    if (run->point_count == LAB_MOST_POINTS || !point.targets)
+        return;
+    point.thread = (uint16_t)self->number;
+    point.holds_lock = self->thread && self->thread->hold_count > 0;
+    point.world_is_held = is_safepoint(point.kind) && someone_holds_up_the_world(self);
+    accessed[run->point_count] = self->accessed;
+    run->points[run->point_count++] = point;
+}
+
+static void mark_unshared_accesses(void)
+{
+    for (uint32_t index = run->points_alone; index < run->point_count; index++) {
+        uint64_t threads =
+            accessed[index] ? lab_table_entry(&accessors, (uintptr_t)accessed[index])->number : 0;
+        run->points[index].is_unshared = __builtin_popcountll(threads) == 1;
+    }
+}
+
 static void tell_switch(const LabActor *self, const LabActor *next, LabPointKind kind,
                         bool gives_way, bool is_departure)
 {
@@ -242,11 +274,7 @@ static LabActor *choose_next(LabActor *self, LabPointKind kind)
         return self;
     point.kind = kind = find_site(self, kind);
     point.site = (uint32_t)lab_mix(self->site, kind * 2U + (last_number == 1)) | 1;
-    point.thread = (uint16_t)self->number;
-    point.holds_lock = self->thread && self->thread->hold_count > 0;
-    run->is_truncated |= run->point_count == LAB_MOST_POINTS;
-    if (run->point_count < LAB_MOST_POINTS && point.targets)
-        run->points[run->point_count++] = point;
+    record(self, point);
 
     uint32_t target = run->priority_seed ? sampled_target(self, &point, usual, gives_way)
                                          : planned_target(self, usual);
@@ -387,6 +415,13 @@ void lab_search_event(LabThread *self, GcThread *thread, GcEventKind kind, const
         gc_watch_safepoints(thread, true);
         break;
     case GC_EVENT_SWITCH_POINT:
+        if (subject && last_number > 1)
+            lab_table_entry(&accessors, (uintptr_t)subject)->number |= UINT64_C(1)
+                                                                       << self->actor->number % 64;
+        self->actor->accessed = subject;
+        pass_script_point(self, thread, LAB_AT_ACCESS);
+        self->actor->accessed = NULL;
+        break;
     case GC_EVENT_CALLBACK_ENTERED:
         pass_script_point(self, thread, LAB_AT_ACCESS);
         break;
@@ -397,7 +432,7 @@ void lab_search_event(LabThread *self, GcThread *thread, GcEventKind kind, const
         lab_tell(run, self, "starts", NULL, false);
         break;
     case GC_EVENT_STOP_REQUESTED:
-        lab_tell(run, self, "starts a collection", NULL, false);
+        lab_tell(run, self, "asks the world to stop", NULL, false);
         lab_choose(self, LAB_AT_PROTOCOL);
         break;
     case GC_EVENT_WORLD_STOPPED:
@@ -464,6 +499,7 @@ void lab_start_scheduler(GcObserver *observer)
 
 bool lab_end_schedule(LabDiagnosis *diagnosis)
 {
+    mark_unshared_accesses();
     LabSchedule *taken = &run->taken;
     taken->verdict = diagnosis->verdict;
     snprintf(taken->cause, sizeof taken->cause, "%s", diagnosis->cause ? diagnosis->cause : "");

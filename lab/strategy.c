@@ -2,8 +2,8 @@
 //
 // Schedules form a tree: a child is its parent with one more departure, at a point after the last.
 // The systematic search visits each node down to the bound once. The order is free, so it takes the
-// likeliest first: the user's own accesses, points under a native lock, the first visit to a line,
-// and the children of a run that reached new code.
+// likeliest first: the user's own accesses to shared objects, points under a native lock, the first
+// visit to a line, and the children of a run that reached new code.
 #include "lab/strategy.h"
 
 #include "lab/table.h"
@@ -14,16 +14,17 @@ enum {
     MOST_WAITING = 1 << 22,
     DEEPEST = 64,
     // What the children of a run cost beyond the run itself, by what was new in it.
-    COST_AFTER_NEW_ORDER = 2,
-    COST_AFTER_NOTHING_NEW = 12,
+    COST_AFTER_NEW_ORDER = 0,
+    COST_AFTER_NOTHING_NEW = 8,
     COST_BEFORE_THREADS = 8,
+    COST_UNSHARED = 10,
 };
 
 // How unlikely a departure at each kind of point is to matter.
 static const uint8_t costs[] = {
-    [LAB_AT_ACCESS] = 1,   [LAB_AT_LIBRARY_ACCESS] = 5, [LAB_AT_NATIVE] = 1,
-    [LAB_AT_PROTOCOL] = 5, [LAB_AT_ALLOCATION] = 2,     [LAB_AT_POLL] = 4,
-    [LAB_AT_YIELD] = 3,    [LAB_AT_WAIT] = 2,
+    [LAB_AT_ACCESS] = 2,   [LAB_AT_LIBRARY_ACCESS] = 4, [LAB_AT_NATIVE] = 2,
+    [LAB_AT_PROTOCOL] = 7, [LAB_AT_ALLOCATION] = 3,     [LAB_AT_POLL] = 6,
+    [LAB_AT_YIELD] = 4,    [LAB_AT_WAIT] = 3,
 };
 
 typedef struct Node {
@@ -112,7 +113,8 @@ static bool is_first_sight(LabStrategy *strategy, uint64_t feature)
 static uint32_t cost_of(const LabRun *run, const LabPoint *point)
 {
     bool early = run->steps_alone && point < run->points + run->points_alone;
-    return costs[point->kind] - point->holds_lock + (early ? COST_BEFORE_THREADS : 0);
+    return costs[point->kind] - 2 * point->holds_lock + (early ? COST_BEFORE_THREADS : 0) +
+           (point->is_unshared && !point->holds_lock ? COST_UNSHARED : 0);
 }
 
 static void note_site(LabStrategy *strategy, const LabRun *run, const LabPoint *point,
@@ -135,25 +137,20 @@ static void note_site(LabStrategy *strategy, const LabRun *run, const LabPoint *
 static uint32_t learn(LabStrategy *strategy, const LabRun *run, uint32_t cost)
 {
     LabTable visits = {0};
-    size_t known_sites = strategy->site_count;
-    bool new_order = false;
-    const LabPoint *last_access = NULL;
+    bool new_code = false;
+    uint64_t order = 0;
     for (const LabPoint *point = run->points; point < run->points + run->point_count; point++) {
-        size_t before = strategy->site_count;
+        size_t known = strategy->site_count;
         note_site(strategy, run, point, (uint32_t)++lab_table_entry(&visits, point->site)->number);
-        // The protocol's points come and go with any change of order, and say little.
-        known_sites += strategy->site_count > before && costs[point->kind] > 2;
-        if (point->kind != LAB_AT_ACCESS && point->kind != LAB_AT_NATIVE)
-            continue;
-        if (last_access && last_access->thread != point->thread)
-            new_order |=
-                is_first_sight(strategy, lab_mix(last_access->site, (uint64_t)point->site << 32));
-        last_access = point;
+        // Other points come and go with any change of order, and say little.
+        bool is_access = point->kind == LAB_AT_ACCESS || point->kind == LAB_AT_NATIVE;
+        new_code |= strategy->site_count > known && (is_access || point->kind == LAB_AT_ALLOCATION);
+        if (is_access && !point->is_unshared)
+            order = lab_mix(order, point->site);
     }
     lab_table_clear(&visits);
-    if (strategy->site_count > known_sites)
-        return 0;
-    return cost + (new_order ? COST_AFTER_NEW_ORDER : COST_AFTER_NOTHING_NEW);
+    bool new_order = is_first_sight(strategy, order);
+    return new_code ? 0 : cost + (new_order ? COST_AFTER_NEW_ORDER : COST_AFTER_NOTHING_NEW);
 }
 
 static void push_children(LabStrategy *strategy, const LabRun *run, Node parent, uint32_t base)
@@ -166,6 +163,9 @@ static void push_children(LabStrategy *strategy, const LabRun *run, Node parent,
         uint64_t key = lab_mix(point->site, (uint64_t)point->thread << 32) | 1;
         uint64_t visit = ++lab_table_entry(&visits, key)->number;
         uint32_t cost = base + cost_of(run, point) + (uint32_t)(63 - __builtin_clzll(visit)) * 2;
+        // A collection here has to wait for a thread that is blocked.
+        if (point->world_is_held && visit == 1)
+            cost = 0;
         for (uint64_t targets = point->targets; targets; targets &= targets - 1) {
             // The shares divide the root's children among them, and each keeps the whole subtree.
             if (parent.depth == 0 &&

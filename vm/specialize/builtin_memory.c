@@ -48,7 +48,7 @@ static Value *length(Builder *builder, Call call)
         return value_load(builder, integer, value->reg, offsetof(VmString, length));
     if (!is_vector(builder, value))
         return call_mismatch(builder, call);
-    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    build_event(builder, GC_EVENT_SWITCH_POINT, value->reg);
     return value_in(
         builder, integer,
         build_result(builder, VM_INT64, (IrInstruction){VM_LENGTH, .operands = {value->reg}}));
@@ -114,7 +114,7 @@ static Value *get(Builder *builder, Call call)
         return value_in(builder, vm->types.uint8, build_result(builder, VM_UINT8, access));
     VmType *element = from->type->parameters[0];
     int scalar = only_scalar(element);
-    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    build_event(builder, GC_EVENT_SWITCH_POINT, from->reg);
     if (scalar >= 0) {
         access.opcode = vm_access(VM_GET_INT8, scalar);
         IrRegister reg = build_result(builder, scalar, access);
@@ -140,7 +140,7 @@ static Value *set(Builder *builder, Call call)
     if (!value)
         return NULL;
     Registers stored = value_stored(builder, value, element);
-    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    build_event(builder, GC_EVENT_SWITCH_POINT, vector->reg);
     IrRegister index = call.count == 3
                            ? call.arguments[2]->reg
                            : build_result(builder, VM_INT64,
@@ -168,7 +168,7 @@ static Value *load_plain(Builder *builder, Call call)
     VmType *type = value_as_type(builder, call.arguments[0]);
     if (!type || !vm_is_plain(builder->vm, type) || !is_pointer(builder, call.arguments[1]))
         return call_mismatch(builder, call);
-    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    build_event(builder, GC_EVENT_SWITCH_POINT, call.arguments[1]->reg);
     return value_load(builder, type, call.arguments[1]->reg, 0);
 }
 
@@ -177,7 +177,7 @@ static Value *store_plain(Builder *builder, Call call)
     Value *pointer = call.arguments[0], *value = call.arguments[1];
     if (!vm_is_plain(builder->vm, value->type) || !is_pointer(builder, pointer))
         return call_mismatch(builder, call);
-    build_event(builder, GC_EVENT_SWITCH_POINT, 0);
+    build_event(builder, GC_EVENT_SWITCH_POINT, pointer->reg);
     value_store(builder, value->type, value_stored(builder, value, value->type), pointer->reg, 0,
                 0);
     return pointer;

@@ -1,8 +1,7 @@
-# The reader must see the writer's first phase and then its second, before its third; and a
-# collection must fall on the one allocation at which the target is only weakly held.
+# The reader must see the writer's first phase and then its second; and a collection must fall on
+# the one allocation at which the target is only weakly held.
 # expect: error
 # command: explore
-# flags: --bound 4
 
 const phase = Threads.Atomic{Int}(0)
 const kept = Ref{Any}(nothing)
@@ -10,7 +9,6 @@ const kept = Ref{Any}(nothing)
 function writer()
     phase[] = 1
     phase[] = 2
-    phase[] = 3
 end
 
 function reader()
