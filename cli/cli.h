@@ -27,7 +27,7 @@ _Noreturn void cli_help(void);
 
 // run.c. Runs the script, or the prompt, under diagnosis, and gives the status to exit with.
 int cli_run(const CliOptions *options);
-void cli_print_failure(sp_runtime *runtime, sp_status status);
+void cli_print_failure(sp_runtime *failed, sp_status status);
 
 // explore.c, policies.c and watch.c. `argv[0]` is the command's name.
 int cli_explore(int argc, char **argv);
@@ -40,4 +40,4 @@ int cli_write(void *data, int stream, const char *bytes, size_t length);
 void cli_batch_output(void); // Allows a burst of output to be written in large pieces.
 
 // prompt.c. Gives SP_OK at the end of the input.
-sp_status cli_prompt(sp_runtime *runtime);
+sp_status cli_prompt(sp_runtime *opened);

@@ -42,8 +42,12 @@ static void add_if_it_fits(void *data, const char *name)
 {
     Completion *completion = data;
     size_t length = strlen(completion->prefix);
-    if (!strncmp(name, completion->prefix, length))
-        fwrite(name, 1, strlen(name) + 1, completion->stream);
+    if (strncmp(name, completion->prefix, length) || fflush(completion->stream))
+        return;
+    for (size_t at = 0; at < completion->size; at += strlen(completion->names + at) + 1)
+        if (!strcmp(completion->names + at, name))
+            return;
+    fwrite(name, 1, strlen(name) + 1, completion->stream);
 }
 
 // libedit calls this with a count of 0, and then again until it gives NULL.

@@ -77,7 +77,8 @@ int cli_run(const CliOptions *options)
         conclude(options->code ? sp_eval(runtime, options->code, NULL)
                  : !file       ? cli_prompt(runtime)
                          : sp_eval_file(runtime, strcmp(file, "-") ? file : "/dev/stdin", NULL));
-    while (code < 0)
+    if (code >= 0)
+        return code;
+    for (;;)
         pause();
-    return code;
 }

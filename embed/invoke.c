@@ -78,8 +78,10 @@ static void *run(EmbedCall *call, sp_handle function, void *const *objects,
             objects[1 + i] ? (VmSlot){.p = objects[1 + i]} : (VmSlot){.i = arguments[i].integer};
     }
     VmDynamicCall *shape = call->runtime->shapes[number];
-    if (!shape)
-        shape = call->runtime->shapes[number] = new_shape(thread, arguments, count);
+    if (!shape) {
+        shape = new_shape(thread, arguments, count);
+        call->runtime->shapes[number] = shape;
+    }
     const VmCode *adapter = vm_cached_adapter(shape, slots);
     if (!adapter)
         adapter = vm_find_adapter(thread, shape, slots);

@@ -93,17 +93,17 @@ static bool is_valid(const sp_options *options)
            (options->arguments || !options->argument_count);
 }
 
-sp_runtime *sp_open(const sp_options *given)
+sp_runtime *sp_open(const sp_options *options)
 {
-    if (given && !is_valid(given)) {
+    if (options && !is_valid(options)) {
         errno = EINVAL;
         return NULL;
     }
     sp_runtime *runtime = calloc(1, sizeof *runtime);
     if (!runtime)
         return NULL;
-    runtime->options = given ? *given : (sp_options){0};
-    const sp_options *options = &runtime->options;
+    runtime->options = options ? *options : (sp_options){0};
+    options = &runtime->options;
     // The public policies are numbered as the layers below number them.
     runtime->cuda.choice = (int)options->cuda;
     VmOptions vm = {

@@ -47,6 +47,16 @@ static bool type_text(VmThread *thread, VmSlot *slots)
     return vm_return_printout(thread, slots, &text);
 }
 
+static bool method_count(VmThread *thread, VmSlot *slots)
+{
+    VmFamily *family = vm_type_of(slots[0].p)->family;
+    vm_lock_compiler(thread);
+    vm_load_methods(thread->vm, family);
+    slots[0].i = family->calls.methods.count;
+    vm_unlock_compiler(thread);
+    return true;
+}
+
 static bool identity_hash(VmThread *thread, VmSlot *slots)
 {
     slots[0].u = vm_identity_hash(thread->vm, slots[0].p);
@@ -169,6 +179,7 @@ const VmNative vm_runtime_natives[] = {
     {"write", write_bytes},
     {"flush", flush},
     {"type_text", type_text},
+    {"method_count", method_count},
     {"identity_hash", identity_hash},
     {"call_with_vector", call_with_vector},
     {"argument", argument},

@@ -175,6 +175,12 @@ bool vm_set_global(VmThread *thread, const char *name, void *value, bool constan
     return !fault || vm_raise_message(thread, "ErrorException", fault, name);
 }
 
+static bool is_public(const char *library_name)
+{
+    const char *dot = strrchr(library_name, '.');
+    return dot ? dot[1 + (dot[1] == '@')] != '_' : vm_julia_exports(library_name);
+}
+
 void vm_each_name(VmThread *thread, void (*visit)(void *data, const char *name), void *data)
 {
     VmRuntime *vm = thread->vm;
@@ -182,11 +188,13 @@ void vm_each_name(VmThread *thread, void (*visit)(void *data, const char *name),
     vm_lock_compiler(thread);
     for (uint32_t i = 0; i < vm->bindings.capacity; i++) {
         const VmBinding *binding = vm->bindings.entries[i].item;
-        if (binding && binding->kind != VM_UNDECLARED && binding->name[0] != '#')
+        if (binding && binding->kind != VM_UNDECLARED &&
+            (binding->in_library ? is_public(binding->name) : binding->name[0] != '#'))
             visit(data, binding->name);
     }
     for (int i = 0; i < library->count; i++)
-        if (i == 0 || library->statements[i].name != library->statements[i - 1].name)
+        if ((i == 0 || library->statements[i].name != library->statements[i - 1].name) &&
+            is_public(library->text + library->statements[i].name))
             visit(data, library->text + library->statements[i].name);
     vm_unlock_compiler(thread);
 }

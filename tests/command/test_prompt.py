@@ -14,6 +14,10 @@ class Piped(CommandTest):
         shown = '0x02\n"s"\n2-element Vector{Float64}:\n  1.5\n 10.0\n2\n'
         self.expect(self.command(input=entries), 0, shown)
 
+    def test_a_definition_is_shown(self):
+        shown = "f (generic function with 2 methods)\nEnum E:\na = 0\nb = 1\n"
+        self.expect(self.command(input="f(x, y = 1) = x\n@enum E a b\nE"), 0, shown)
+
     def test_an_entry_may_have_many_lines_and_a_loop_assigns_globals(self):
         self.expect(self.command(input="s = 0;\nfor i in 1:3\n\n  s += i\nend\ns +\n1"), 0, "7\n")
 

@@ -26,6 +26,10 @@ end
 show(io::IO, ::_PlainText, x) = _display(io, x)
 
 _display(io, x) = show(io, x)
+function _display(io, f::Function)
+    count = _is_declared_function(f) ? _native(:method_count, Int64, _boxed(f)) : return show(io, f)
+    print(io, nameof(f), " (generic function with ", count, count == 1 ? " method)" : " methods)")
+end
 _display(io, r::AbstractRange) = show(io, r)
 _display(io, x::Irrational) = print(io, x, " = ", first(string(Float64(x)), 15), "...")
 

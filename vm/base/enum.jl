@@ -41,3 +41,8 @@ isless(a::T, b::T) where {T<:Enum} = isless(getfield(a, 1), getfield(b, 1))
 print(io::IO, x::Enum) = print(io, _member_name(x))
 show(io::IO, x::Enum) = print(io, _member_name(x))
 _display(io, x::Enum) = print(io, _member_name(x), "::", typeof(x), " = ", repr(getfield(x, 1)))
+function _display(io, ::Type{T}) where {T<:Enum}
+    _is_concrete(T) || return show(io, T)
+    print(io, "Enum ", T, ':')
+    foreach(x -> print(io, '\n', x, " = ", repr(getfield(x, 1))), instances(T))
+end

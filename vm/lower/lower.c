@@ -148,19 +148,19 @@ static const CoreLambda *lower_statement(Lowering *l, const Statement *statement
     return vm_close_function(l, vm_label(l, &function.result, body));
 }
 
-VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *given)
+VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source)
 {
     VmArena *arena = front_end->arena;
     if (!front_end->state)
         front_end->state = VM_NEW(arena, VmLowerState, 1);
     Lowering l = {.front_end = front_end};
     l.syntax = (SyntaxBuilder){&l.scratch, front_end->intern, front_end->data, {0}};
-    VmSource source = *given;
-    source.file = vm_syntax_intern(&l.syntax, source.file);
+    VmSource outermost = *source;
+    outermost.file = vm_syntax_intern(&l.syntax, source->file);
     int import_count = front_end->state->imports.count;
 
     Statements statements = {0};
-    gather_source(&l, &statements, &source, 0);
+    gather_source(&l, &statements, &outermost, 0);
     VmLowered lowered = {statements.count, VM_NEW(arena, const CoreLambda *, statements.count),
                          NULL, false};
     for (int i = 0; i < statements.count && !l.syntax.error.message; i++) {
@@ -174,7 +174,7 @@ VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *given)
         lowered = (VmLowered){
             .refusal = vm_syntax_describe(arena, &l.syntax.error, at->file, at->text, at->length,
                                           at->first_line),
-            .incomplete = l.syntax.error.incomplete && at == &source,
+            .incomplete = l.syntax.error.incomplete && at == &outermost,
         };
         front_end->state->imports.count = import_count;
     }

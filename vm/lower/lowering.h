@@ -248,13 +248,13 @@ Core *vm_define_method(Lowering *l, Syntax *function, const char *name, bool in_
 Syntax *vm_type_variable_name(Lowering *l, Syntax *declaration);
 Core *vm_lower_where(Lowering *l, Syntax *const *variables, int count, Syntax *body);
 Core *vm_lower_curly(Lowering *l, Syntax *curly);
-Core *vm_lower_type_definition(Lowering *l, Syntax *definition);
+Core *vm_lower_type_definition(Lowering *l, Syntax *syntax);
 Core *vm_lower_new(Lowering *l, Syntax *call);
 Syntax *vm_type_header(Syntax *definition); // `Point{T}`, without the supertype.
 
 // foreign.c
-Core *vm_lower_ccall(Lowering *l, Syntax *call);
-Core *vm_lower_cglobal(Lowering *l, Syntax *call);
+Core *vm_lower_ccall(Lowering *l, Syntax *syntax);
+Core *vm_lower_cglobal(Lowering *l, Syntax *syntax);
 Core *vm_lower_macro_call(Lowering *l, Syntax *call);
 
 // templates.c and macros.c

@@ -8,9 +8,10 @@ static Syntax *parse_prefix(Parser *parser);
 static Syntax *parse_where(Parser *parser, Syntax *body);
 
 // Every cycle of the parser's recursion passes through here, which bounds its use of the stack.
+// One bracket or block passes three times.
 static bool descend(Parser *parser)
 {
-    if (parser->depth < 4 * VM_SYNTAX_DEEPEST) {
+    if (parser->depth < 3 * VM_SYNTAX_DEEPEST) {
         parser->depth++;
         return true;
     }
