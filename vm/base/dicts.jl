@@ -191,6 +191,8 @@ end
 
 keytype(::Type{<:AbstractDict{K}}) where {K} = K
 keytype(d::AbstractDict) = keytype(typeof(d))
+keytype(::AbstractVector) = Int
+valtype(v::AbstractVector) = eltype(v)
 valtype(::Type{<:AbstractDict{K,V}}) where {K,V} = V
 valtype(d::AbstractDict) = valtype(typeof(d))
 eltype(::Type{<:AbstractDict{K,V}}) where {K,V} = Pair{K,V}

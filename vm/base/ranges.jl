@@ -52,8 +52,9 @@ const (:) = _new(Colon)
     return a isa Integer ? UnitRange(a, b) : _float_range(float(a), one(float(a)), float(b))
 end
 @inline function (::Colon)(start::Real, step::Real, stop::Real)
-    a, stride, b = promote(start, step, stop)
-    return a isa Integer ? StepRange(a, step, b) : _float_range(a, stride, b)
+    T = promote_typeof(start, step, stop)
+    T <: Integer && return StepRange(T(start), step, T(stop))
+    return _float_range(T(start), T(step), T(stop))
 end
 
 first(r::OrdinalRange) = r isa OneTo ? one(r.stop) : r.start
@@ -104,6 +105,7 @@ function sort(r::AbstractRange; options...)
     return !isempty(options) ? sort!(collect(r); options...) : step(r) > 0 ? r : reverse(r)
 end
 copy(r::AbstractRange) = r
+unique(r::OrdinalRange) = r
 function intersect(a::AbstractUnitRange, b::AbstractUnitRange)
     return max(first(a), first(b)):min(last(a), last(b))
 end
@@ -120,6 +122,7 @@ struct StepRangeLen{T,R,S,L} <: AbstractRange{T}
     start::TwicePrecision{Float64}
     step::TwicePrecision{Float64}
     denominator::Float64
+    is_wide::Bool # Multiples of the step are not rounded.
     offset::Int
     stride::Int
     len::Int
@@ -128,33 +131,50 @@ end
 function _stepped(::Type{T}, start, step, denominator, count) where {T}
     count >= 0 || throw(ArgumentError("length cannot be negative, got $count"))
     R = T === Float64 ? TwicePrecision{Float64} : Float64
-    return StepRangeLen{T,R,R,Int}(_twice(start), _twice(step), denominator, 0, 1, count)
+    is_wide = step isa TwicePrecision
+    return StepRangeLen{T,R,R,Int}(_twice(start), _twice(step), denominator, is_wide, 0, 1, count)
 end
 _twice(x) = x isa Real ? TwicePrecision(Float64(x), 0.0) : x
 
-# A sum, and what its rounding lost.
-function _exact_sum(a::Float64, b::Float64)
-    sum = a + b
-    part = sum - a
-    return TwicePrecision(sum, (a - (sum - part)) + (b - part))
+# Sums and products that keep what rounding loses.
+function _wide_sum(a::TwicePrecision, b::TwicePrecision)
+    sum = a.hi + b.hi
+    part = sum - a.hi
+    return TwicePrecision(sum, (a.hi - (sum - part)) + (b.hi - part) + (a.lo + b.lo))
 end
+function _wide_product(a::TwicePrecision, x::Float64)
+    product = a.hi * x
+    return TwicePrecision(product, fma(a.hi, x, -product) + a.lo * x)
+end
+function _wide_quotient(a::TwicePrecision, x::Float64)
+    quotient = a.hi / x
+    return TwicePrecision(quotient, (fma(-quotient, x, a.hi) + a.lo) / x)
+end
+_rounded(a::TwicePrecision) = a.hi + a.lo
 
 length(r::StepRangeLen) = r.len
 first(r::StepRangeLen) = _element(r, 0)
 last(r::StepRangeLen) = _element(r, r.len - 1)
-step(r::StepRangeLen{T}) where {T} = T((r.step.hi + r.step.lo) * r.stride / r.denominator)
+function step(r::StepRangeLen{T}) where {T}
+    return T(_rounded(_wide_quotient(_wide_product(r.step, Float64(r.stride)), r.denominator)))
+end
 reverse(r::StepRangeLen) = r[end:-1:1]
 
 function _element(r::StepRangeLen{T}, offset) where {T}
     steps = Float64(r.offset + offset * r.stride)
-    r.step.lo == 0.0 && return T((r.start.hi + steps * r.step.hi) / r.denominator)
-    sum = _exact_sum(r.start.hi, steps * r.step.hi)
-    return T((sum.hi + (sum.lo + (r.start.lo + steps * r.step.lo))) / r.denominator)
+    r.is_wide || r.step.lo != 0 || return T((r.start.hi + steps * r.step.hi) / r.denominator)
+    rough = TwicePrecision(steps * r.step.hi, steps * r.step.lo)
+    numerator = _wide_sum(r.start, r.is_wide ? _wide_product(r.step, steps) : rough)
+    return T(_rounded(_wide_quotient(numerator, r.denominator)))
 end
 
 function _subrange(r::R, offset, indices) where {R<:StepRangeLen}
-    stride = r.stride * step(indices)
-    return R(r.start, r.step, r.denominator, r.offset + offset * r.stride, stride, length(indices))
+    from, stride = r.offset + offset * r.stride, r.stride * step(indices)
+    return R(r.start, r.step, r.denominator, r.is_wide, from, stride, length(indices))
+end
+
+function _with_numerators(r::R, start, step) where {R<:StepRangeLen}
+    return R(start, step, r.denominator, true, r.offset, r.stride, r.len)
 end
 
 # The denominator of the simplest fraction that rounds to `x`, by continued fractions, or 0.
@@ -207,11 +227,8 @@ function _range_between(start::T, stop::T, count) where {T}
     if denominator != 0 && max(abs(a), abs(b), denominator) * count <= maxintfloat()
         return _stepped(T, a * (count - 1), b - a, denominator * (count - 1), count)
     end
-    # The step's high half has few enough bits that its multiples are exact.
-    span = _exact_sum(Float64(stop), -Float64(start))
-    high = _bitcast(Float64, _float_bits(span.hi / (count - 1)) & 0xfffffffff8000000)
-    low = (span.hi - high * (count - 1) + span.lo) / (count - 1)
-    return _stepped(T, start, TwicePrecision(high, low), 1, count)
+    span = _wide_sum(_twice(stop), _twice(-start))
+    return _stepped(T, start, _wide_quotient(span, Float64(count - 1)), 1, count)
 end
 
 function range(; start=nothing, stop=nothing, length=nothing, step=nothing)
@@ -262,8 +279,25 @@ end
 *(x::Real, r::AbstractRange) = r * x
 *(r::OrdinalRange, x::Real) = _range_from(first(r) * x, step(r) * x, length(r))
 /(r::OrdinalRange, x::Real) = _range_from(first(r) / x, step(r) / x, length(r))
-*(r::StepRangeLen, x::Real) = _range_between(first(r) * x, last(r) * x, length(r))
-/(r::StepRangeLen, x::Real) = _range_between(first(r) / x, last(r) / x, length(r))
+*(r::StepRangeLen, x::Real) = _rescaled(_wide_product, r, Float64(x))
+/(r::StepRangeLen, x::Real) = _rescaled(_wide_quotient, r, Float64(x))
+_rescaled(by, r, x) = _with_numerators(r, by(r.start, x), by(r.step, x))
+
+# With a dot Julia rounds each multiple of the new step, counted from the element nearest to zero.
+_broadcasted(::typeof(*), r::StepRangeLen, x::Real) = _roughly(r * x)
+_broadcasted(::typeof(*), x::Real, r::StepRangeLen) = _roughly(r * x)
+_broadcasted(::typeof(/), r::StepRangeLen, x::Real) = _roughly(r / x)
+function _roughly(r::R) where {R<:StepRangeLen}
+    nearest = -r.start.hi / r.step.hi
+    origin = isfinite(nearest) ? round(Int, clamp(nearest, 0, max(r.len - 1, 0))) : 0
+    whole(a) = (q = _wide_quotient(a, r.denominator); _wide_sum(_twice(q.hi), _twice(q.lo)))
+    start = whole(_wide_sum(r.start, _wide_product(r.step, Float64(origin))))
+    return R(start, whole(r.step), 1.0, false, r.offset - origin, r.stride, r.len)
+end
+
+function _shifted(r::StepRangeLen, x)
+    return _with_numerators(r, _wide_sum(r.start, _wide_product(_twice(x), r.denominator)), r.step)
+end
 function +(a::OrdinalRange, b::OrdinalRange)
     return _range_from(first(a) + first(b), step(a) + step(b), _same_length(a, b))
 end

@@ -21,6 +21,11 @@ nameof(::Type{T}) where {T} = _type_name(T)
 nameof(f::Function) = _type_name(typeof(f))
 _is_declared_function(f) = _native(:is_declared_function, Bool, _boxed(typeof(f)))
 
+hasmethod(f, types::Tuple) = hasmethod(f, Tuple{types...})
+function hasmethod(f, ::Type{T}) where {T<:Tuple}
+    return _native(:has_method, Bool, _boxed(Tuple{_callee_type(f),_type_parameters(T)...}))
+end
+
 fieldcount(::Type{T}) where {T} = _field_count(T)
 fieldnames(::Type{T}) where {T} = T <: Tuple ? ntuple(identity, _field_count(T)) : _field_names(T)
 fieldname(::Type{T}, i::Integer) where {T} = fieldnames(T)[i]

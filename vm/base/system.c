@@ -1,5 +1,7 @@
 // Random bits, the environment and refusals, and the list of all the library's natives.
 #include "vm/base/base.h"
+#include "vm/object/method.h"
+#include "vm/specialize/specialize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +87,17 @@ static bool is_declared_function(VmThread *thread, VmSlot *slots)
     return true;
 }
 
+// (the tuple type of a callee and its arguments)
+static bool has_method(VmThread *thread, VmSlot *slots)
+{
+    if (!vm_begin_compiling(thread))
+        return false;
+    slots[0].i = vm_find_method(thread->vm, slots[0].p, false)->method != NULL;
+    return vm_end_compiling(thread);
+}
+
 const VmNative vm_system_natives[] = {
+    {"has_method", has_method},
     {"random_bits", random_bits},
     {"environment_get", environment_get},
     {"environment_set", environment_set},

@@ -64,6 +64,31 @@ function withenv(f, settings::Pair...)
     end
 end
 
+getpid() = @ccall getpid()::Cint
+
+function pwd()
+    bytes = zeros(UInt8, 4096)
+    systemerror("getcwd", C_NULL == @ccall getcwd(bytes::Ptr{UInt8}, 4096::Csize_t)::Ptr{UInt8})
+    return String(resize!(bytes, findfirst(iszero, bytes) - 1))
+end
+
+abspath(parts::AbstractString...) = normpath(pwd(), parts...)
+function normpath(parts::AbstractString...)
+    path = joinpath(parts...)
+    names = split(path, '/')
+    kept = SubString{String}[]
+    for name in names
+        if name == ".." && !isempty(kept) && last(kept) != ".."
+            pop!(kept)
+        elseif !(name in ("", ".") || (name == ".." && isabspath(path)))
+            push!(kept, name)
+        end
+    end
+    isempty(kept) && return isabspath(path) ? "/" : "."
+    is_folder = last(names) in ("", ".", "..") && last(kept) != ".."
+    return string(isabspath(path) ? "/" : "", join(kept, '/'), is_folder ? "/" : "")
+end
+
 isabspath(path::AbstractString) = startswith(path, '/')
 basename(path::AbstractString) = splitdir(path)[2]
 dirname(path::AbstractString) = splitdir(path)[1]

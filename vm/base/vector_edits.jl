@@ -133,6 +133,8 @@ function filter!(f, v::AbstractVector)
     return resize!(v, kept)
 end
 
+map(f, v::BitVector) = (all = map(f, v.bits); all isa Vector{Bool} ? BitVector(all) : all)
+
 function map!(f, to::AbstractVector, sources::AbstractVector...)
     sources isa Tuple{} && return map!(f, to, to)
     for i in 1:min(length(to), map(length, sources)...)

@@ -189,6 +189,21 @@ static void print_where(Printer *printer, VmType *type)
     fputs(count > 1 ? "}" : "", printer->out);
 }
 
+// The members that go by an alias come last.
+static void print_union(Printer *printer, VmType *type)
+{
+    VmType *members[type->count + 1];
+    int count = 0;
+    for (int last = 0; last < 2; last++)
+        for (int i = 0; i < type->count; i++) {
+            const VmType *body = vm_without_where(type->parameters[i]);
+            if (last == (body->kind == VM_TYPE_DATA && vector_alias(printer->vm, body)))
+                members[count++] = type->parameters[i];
+        }
+    fputs(count ? "Union" : "Union{}", printer->out);
+    print_list(printer, members, count);
+}
+
 static void print(Printer *printer, VmType *type)
 {
     switch (type->kind) {
@@ -196,11 +211,10 @@ static void print(Printer *printer, VmType *type)
         print_data(printer, type, 0);
         break;
     case VM_TYPE_UNION:
+        print_union(printer, type);
+        break;
     case VM_TYPE_VARARG:
-        fputs(type->kind == VM_TYPE_VARARG ? "Vararg"
-              : type->count                ? "Union"
-                                           : "Union{}",
-              printer->out);
+        fputs("Vararg", printer->out);
         print_list(printer, type->parameters, type->count);
         break;
     case VM_TYPE_WHERE:
