@@ -85,6 +85,7 @@ _all_from_c(types) = ()
 
 function _open_callback(f, ::Type{R}, ::Type{A}) where {R,A}
     callback = _new(_Callback{_callee_type(f),R,A}, f)
+    _is_plain(A) && _is_plain(R) && _compile_ahead(R, A, callback)
     return _native(:new_callback, Tuple{Ptr{Nothing},Ptr{Nothing}}, _boxed(callback), _boxed(R), _boxed(A))
 end
 

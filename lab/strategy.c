@@ -16,7 +16,9 @@ enum {
     // What the children of a run cost beyond the run itself, by what was new in it.
     COST_AFTER_NEW_ORDER = 0,
     COST_AFTER_NOTHING_NEW = 8,
-    COST_BEFORE_THREADS = 8,
+    COST_BEFORE_THREADS = 12,
+    // A schedule that departs before the second thread has to start and compile afresh.
+    SAMPLES_PER_EARLY_ONE = 16,
     COST_UNSHARED = 10,
 };
 
@@ -200,15 +202,15 @@ static LabRun *run_systematic(LabStrategy *strategy, LabRunner *runner)
 
 // By weight, each line of the program is as likely as any other, however often it runs. Otherwise
 // each step is, which is what the guarantee of probabilistic concurrency testing needs.
-static const Site *draw_site(LabStrategy *strategy, bool safepoint, bool by_weight)
+static const Site *draw_site(LabStrategy *strategy, bool safepoint, bool by_weight, bool early)
 {
     const Site *drawn = NULL;
     uint64_t total = 0;
     for (const Site *site = strategy->sites; site < strategy->sites + strategy->site_count;
          site++) {
-        uint64_t weight = site->is_safepoint != safepoint ? 0
-                          : by_weight                     ? site->weight
-                                                          : site->visits;
+        uint64_t weight = site->is_safepoint != safepoint || site->is_early > early ? 0
+                          : by_weight                                               ? site->weight
+                                                                                    : site->visits;
         total += weight;
         if (weight && random_below(strategy, total) < weight)
             drawn = site;
@@ -221,9 +223,10 @@ static LabRun *run_sampled(LabStrategy *strategy, LabRunner *runner)
     LabTrigger triggers[LAB_MOST_TRIGGERS];
     uint32_t count = 0;
     bool from_start = false, by_weight = random_below(strategy, 4) > 0;
+    bool early = random_below(strategy, SAMPLES_PER_EARLY_ONE) == 0;
     uint64_t changes = random_below(strategy, 4), collections = (random_below(strategy, 8) + 5) / 6;
     for (uint64_t index = 0; index < changes + collections; index++) {
-        const Site *site = draw_site(strategy, index >= changes, by_weight);
+        const Site *site = draw_site(strategy, index >= changes, by_weight, early);
         if (!site)
             continue;
         triggers[count++] =

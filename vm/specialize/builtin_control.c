@@ -61,6 +61,28 @@ static Value *is_constant(Builder *builder, Call call)
     return value_of_bool(builder, value_is_constant(builder, call.arguments[0]));
 }
 
+// A search forks each schedule at the first new thread, so what is compiled by then is compiled
+// once.
+static Value *compile_ahead(Builder *builder, Call call)
+{
+    VmRuntime *vm = builder->vm;
+    VmType *result = value_as_type(builder, call.arguments[0]);
+    VmType *unboxed = value_as_type(builder, call.arguments[1]);
+    if (!gc_options(vm->heap)->observer.scheduler || !result || !unboxed)
+        return value_of_nothing(builder);
+    int boxed = call.count - 2, count = boxed + unboxed->count;
+    VmType *declared[count], *exact[count];
+    for (int i = 0; i < count; i++) {
+        exact[i] = i < boxed ? vm_visible_type(vm, call.arguments[i + 2]->type)
+                             : unboxed->parameters[i - boxed];
+        declared[i] = i < boxed ? vm->types.any : exact[i];
+        if (!exact[i]->is_exact)
+            return value_of_nothing(builder);
+    }
+    vm_adapter(vm, vm_tuple_type(vm, declared, count), vm_tuple_type(vm, exact, count), result);
+    return value_of_nothing(builder);
+}
+
 static Value *applicable(Builder *builder, Call call)
 {
     return value_of_bool(builder,
@@ -165,6 +187,7 @@ const VmBuiltin vm_control_builtins[] = {
     {"_boxed", boxed, 1, 1, 0, 0},
     {"_inferred", inferred, 1, ANY_COUNT, 0, 0},
     {"_is_constant", is_constant, 1, 1, 0, 0},
+    {"_compile_ahead", compile_ahead, 3, ANY_COUNT, 0, 0},
     {"applicable", applicable, 1, ANY_COUNT, ALL_EXACT, 0},
     {"_bytecode", bytecode, 1, ANY_COUNT, ALL_EXACT, 0},
     {"_once", once, 1, 1, ALL_EXACT, 0},
