@@ -68,13 +68,13 @@ const CUDA.CuDeviceVector = CUDA.CuDeviceArray{T,1,Space} where {T,Space}
 @inline pointer(a::CUDA.CuDeviceArray) = a.pointer
 show(io::IO, a::CUDA.CuDeviceArray) = print(io, a.length, "-element ", typeof(a))
 
-CUDA._simulated_out_of_bounds(i::Int, n::Int) = _native(:cuda_out_of_bounds, Nothing, i, n)
+CUDA._simulated_out_of_bounds(i::Int, n::Int) = _native(:cuda_out_of_bounds, Union{}, i, n)
 
 # Naming the address space lets the compiler use that space's own loads and stores.
 @inline function CUDA._element(name::Symbol, a::CUDA.CuDeviceArray{T,1,Space}, i::Integer) where {T,Space}
     index = i % Int
     if (index - 1) % UInt >= a.length % UInt
-        CUDA._intrinsic(name, "out_of_bounds(%p, %1.i, %2.i)", CUDA._simulated_out_of_bounds, Nothing, index, a.length)
+        CUDA._intrinsic(name, "out_of_bounds(%p, %1.i, %2.i)", CUDA._simulated_out_of_bounds, Union{}, index, a.length)
     end
     code = Space == CUDA.AS.Global ? "(char *)__cvta_global_to_generic(%1.u) + %2.i" : "(char *)%1.u + %2.i"
     return CUDA._intrinsic(name, code, +, Ptr{T}, a.pointer, (index - 1) * sizeof(T))

@@ -43,6 +43,20 @@ INLINE Slot DIVIDE_BY_POWER(Slot b, Slot c) { return b.i / (1LL << c.u); }
 INLINE Slot REMAINDER_BY_POWER(Slot b, Slot c) { return b.i % (1LL << c.u); }
 INLINE Slot MULTIPLY_HIGH(Slot b, Slot c) { return __umul64hi(b.u, c.u); }
 
+struct Access {
+    Slot index, length;
+};
+
+// Whether an index that is linear in a loop's counter stays in bounds from its first value to its
+// last. With a small step and a small count it cannot wrap around in between.
+template <class F> INLINE bool stays_inside(Slot first, Slot last, F at)
+{
+    Access start = at(first), end = at(last);
+    uint64_t step = at(first.u + 1).index.u - start.index.u;
+    return last.u - first.u < 1u << 31 && step + (1u << 30) < 1u << 31 && start.length.i >= 0 &&
+           start.index.u < start.length.u && end.index.u < start.length.u;
+}
+
 extern __shared__ __align__(16) char dynamic_shared[];
 INLINE unsigned dynamic_shared_bytes()
 {

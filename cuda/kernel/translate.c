@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/kernel/flow.h"
 #include "cuda/kernel/prelude_text.h"
 #include "cuda/kernel/translation.h"
 #include "vm/specialize/specialize.h"
@@ -47,8 +48,8 @@ typedef struct Function {
     const Activation *activation;
     Ir *ir;
     FILE *out;
-    bool *is_false;                // By register: it holds the answer of `cuda_simulating`.
-    bool *is_reached, *can_return; // By block.
+    Flow flow;
+    const Loop *loop; // The one whose unchecked copy is being written, or NULL.
 } Function;
 
 #define TEXT(function, ...) vm_arena_format(&(function)->translation->arena, __VA_ARGS__)
@@ -172,14 +173,13 @@ static bool call_native(Function *function, const IrInstruction *instruction)
     const IrRegister *arguments = instruction->arguments;
     if (instruction->k.p == cuda_simulating)
         return true;
-    if (instruction->k.p == cuda_inline) {
-        const VmString *name = function->ir->registers.items[arguments[0]].value.p;
-        const VmString *code = function->ir->registers.items[arguments[1]].value.p;
-        if (name && code)
-            expand(function, instruction, name->bytes, code->bytes, arguments + 2);
-        return name && code;
+    const char *name = cuda_intrinsic_text(function->ir, instruction, 0);
+    const char *code = cuda_intrinsic_text(function->ir, instruction, 1);
+    if (name && code) {
+        expand(function, instruction, name, code, arguments + 2);
+        return true;
     }
-    const char *name = cuda_native_name(function->translation, instruction);
+    name = cuda_native_name(function->translation, instruction);
     for (size_t i = 0; i < sizeof mathematics / sizeof *mathematics; i++) {
         if (strstr(mathematics[i][0], TEXT(function, " %s ", name))) {
             expand(function, instruction, name, mathematics[i][1], arguments);
@@ -214,13 +214,20 @@ static void call(Function *function, const IrInstruction *instruction)
     fputs(" }\n", function->out);
 }
 
-// A test of `cuda_simulating` has only its second successor.
-static IrBlock *successor(const Function *function, const IrBlock *block, int index)
+static const char *label(Function *function, const IrBlock *from, const IrBlock *to)
 {
-    const IrInstruction *last = ir_terminator(block);
-    bool decided =
-        last->opcode == VM_BRANCH && last->test == VM_MOVE && function->is_false[last->operands[0]];
-    return decided && index == 0 ? NULL : block->successors[index];
+    const Loop *loop = function->flow.loops[to->index];
+    if (function->loop && function->loop->contains[to->index])
+        return TEXT(function, "unchecked%d", to->index);
+    return TEXT(function, loop && !loop->contains[from->index] ? "loop%d" : "block%d", to->index);
+}
+
+static bool may_branch(const Function *function, const IrBlock *block)
+{
+    for (int i = 0; function->loop && i < function->loop->checks.count; i++)
+        if (function->loop->checks.items[i].block == block)
+            return false;
+    return cuda_successor(&function->flow, block, 0);
 }
 
 // Returns false if the device cannot run the instruction.
@@ -248,9 +255,9 @@ static bool translate_instruction(Function *function, const IrBlock *block,
                     operand(function, instruction->arguments[i]));
         return true;
     case VM_CALL:
-        if (function->can_return[block->index])
+        if (function->flow.can_return[block->index])
             call(function, instruction);
-        return function->can_return[block->index];
+        return function->flow.can_return[block->index];
     case VM_CALL_NATIVE:
         return call_native(function, instruction);
     case VM_RETURN:
@@ -262,30 +269,34 @@ static bool translate_instruction(Function *function, const IrBlock *block,
         fputs("    return;\n", out);
         return true;
     case VM_JUMP:
-        fprintf(out, "    goto block%d;\n", block->successors[0]->index);
-        return true;
+        break;
     case VM_BRANCH:
         if (!operations[instruction->test].name)
             return false;
-        if (successor(function, block, 0))
-            fprintf(out, "    if (%s.u) goto block%d;\n",
-                    compute(function, instruction->test, instruction), block->successors[0]->index);
+        if (may_branch(function, block))
+            fprintf(out, "    if (%s.u) goto %s;\n",
+                    compute(function, instruction->test, instruction),
+                    label(function, block, block->successors[0]));
         break;
     case VM_COUNT_UP:
-        fprintf(out, "    if (r%d.i != Slot(%s).i) { r%d.i++; goto block%d; }\n", operands[0],
-                operand(function, operands[1]), operands[0], block->successors[0]->index);
+        fprintf(out, "    if (r%d.i != Slot(%s).i) { r%d.i++; goto %s; }\n", operands[0],
+                operand(function, operands[1]), operands[0],
+                label(function, block, block->successors[0]));
         break;
+    case VM_UNREACHABLE:
+        fputs("    __builtin_unreachable();\n", out);
+        return true;
     default:
         return false;
     }
-    fprintf(out, "    goto block%d;\n", block->successors[1]->index);
+    fprintf(out, "    goto %s;\n", label(function, block, block->successors[opcode != VM_JUMP]));
     return true;
 }
 
 static void translate_block(Function *function, const IrBlock *block)
 {
     Translation *translation = function->translation;
-    fprintf(function->out, "block%d:\n", block->index);
+    fprintf(function->out, "%s:\n", label(function, block, block));
     for (int i = 0; i < block->code.count && !translation->refusal; i++) {
         const IrInstruction *instruction = &block->code.items[i];
         if (block->handler && instruction->place)
@@ -293,7 +304,7 @@ static void translate_block(Function *function, const IrBlock *block)
                         "a kernel cannot use `try`");
         if (translate_instruction(function, block, instruction))
             continue;
-        if (function->can_return[block->index])
+        if (function->flow.can_return[block->index])
             cuda_refuse_instruction(translation, function->activation, function->ir, instruction);
         else
             fprintf(function->out, "    fail(%s);\n",
@@ -303,31 +314,26 @@ static void translate_block(Function *function, const IrBlock *block)
     }
 }
 
-static void analyze(Function *function)
+static void translate_loop(Function *function, const Loop *loop)
 {
-    Ir *ir = function->ir;
-    function->is_false = VM_NEW(ir->arena, bool, ir->registers.count);
-    function->is_reached = VM_NEW(ir->arena, bool, ir->blocks.count);
-    function->can_return = VM_NEW(ir->arena, bool, ir->blocks.count);
-    for (int i = 0; i < ir->blocks.count; i++) {
-        const IrBlock *block = ir->blocks.items[i];
-        for (const IrInstruction *each = block->code.items; each < ir_terminator(block); each++)
-            if (each->opcode == VM_CALL_NATIVE && each->k.p == cuda_simulating)
-                function->is_false[each->result] = true;
-        VmOpcode last = ir_terminator(block)->opcode;
-        function->can_return[i] = last == VM_RETURN || last == VM_RETURN_MANY;
+    FILE *out = function->out;
+    fprintf(out, "loop%d:\n", loop->head->index);
+    for (const Check *check = loop->checks.items; check < loop->checks.items + loop->checks.count;
+         check++) {
+        fprintf(out, "    if (!stays_inside(r%d, %s, [=](Slot r%d) mutable {\n", loop->counter,
+                operand(function, loop->last), loop->counter);
+        for (int i = 0; i < check->slice.count; i++)
+            translate_instruction(function, check->block, check->slice.items[i]);
+        fprintf(out, "    return Access{%s, %s}; })) goto block%d;\n",
+                operand(function, check->index), operand(function, check->length),
+                loop->head->index);
     }
-    function->is_reached[ir->entry->index] = true;
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (int i = 0; i < 2 * ir->blocks.count; i++) {
-            const IrBlock *next = successor(function, ir->blocks.items[i / 2], i % 2);
-            if (next && function->is_reached[i / 2] && !function->is_reached[next->index])
-                changed = function->is_reached[next->index] = true;
-            if (next && function->can_return[next->index] && !function->can_return[i / 2])
-                changed = function->can_return[i / 2] = true;
-        }
-    }
+    fprintf(out, "    goto unchecked%d;\n", loop->head->index);
+    function->loop = loop;
+    for (int i = 0; i < function->ir->blocks.count; i++)
+        if (loop->contains[i])
+            translate_block(function, function->ir->blocks.items[i]);
+    function->loop = NULL;
 }
 
 static void declare_registers(const Function *function, const char *body)
@@ -367,10 +373,13 @@ static int translate_function(Translation *translation, const Activation *activa
     char *body;
     size_t length;
     function.out = open_memstream(&body, &length);
-    analyze(&function);
-    for (int i = 0; i < function.ir->blocks.count; i++)
-        if (function.is_reached[i])
+    function.flow = cuda_analyze_flow(function.ir);
+    for (int i = 0; i < function.ir->blocks.count; i++) {
+        if (function.flow.loops[i])
+            translate_loop(&function, function.flow.loops[i]);
+        if (function.flow.is_reached[i])
             translate_block(&function, function.ir->blocks.items[i]);
+    }
     fclose(function.out);
 
     FILE *out = translation->definitions;

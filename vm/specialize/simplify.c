@@ -204,7 +204,9 @@ void ir_simplify(Ir *ir)
         for (int i = 0; i < ir->blocks.count; i++)
             if (ir->blocks.items[i]->predecessors)
                 extend(ir, ir->blocks.items[i],
-                       round == 1 && !ir->vm->options.unoptimized ? MOST_COPIES : 0);
+                       round == 1 && !ir->keeps_loops_whole && !ir->vm->options.unoptimized
+                           ? MOST_COPIES
+                           : 0);
     }
     order_blocks(ir);
     ir_remove_dead_code(ir);

@@ -255,6 +255,7 @@ Ir *vm_typed_form(VmRuntime *vm, VmCode *code, VmArena *arena)
 {
     Builder *builder = VM_NEW(arena, Builder, 1);
     open_builder(builder, vm, arena, code);
+    builder->ir.keeps_loops_whole = true;
     build_return(builder, build_body(builder, code));
     return &builder->ir;
 }

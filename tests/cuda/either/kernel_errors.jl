@@ -14,6 +14,16 @@ fails(() -> @cuda(poke!(v, 5)), CUDA.KernelException, "BoundsError in poke!", ":
 fails(() -> @cuda(poke!(v, 0)), CUDA.KernelException, "index 0")
 each!(v) = (v[threadIdx().x] = 2; sync_threads(); nothing)
 fails(() -> @cuda(threads=5, each!(v)), CUDA.KernelException, "thread (5, 1, 1) of block (1, 1, 1)")
+function stride!(v, start, step, count)
+    for k in 0:count-1
+        v[start+k*step] += 0
+    end
+end
+# The last two are in bounds at both ends of the loop, and not in between.
+for (start, step, count, bad) in ((1, 1, 5, 5), (4, -1, 5, 0), (0, 1, 2, 0), (1, 2^62, 5, 2^62 + 1), (1, typemin(Int), 3, typemin(Int) + 1))
+    fails(() -> @cuda(stride!(v, start, step, count)), CUDA.KernelException, "index $bad of")
+end
+@cuda stride!(v, 4, -1, 4)
 divide!(v, n) = (v[1] = 1 ÷ n; nothing)
 fails(() -> @cuda(divide!(v, 0)), CUDA.KernelException, "DivideError in divide!")
 store!(v, x) = (v[1] = x; nothing)
