@@ -35,8 +35,8 @@ static const VmCode *compile(VmThread *thread, ForeignCallback *callback, VmType
 {
     if (!vm_begin_compiling(thread))
         return NULL;
-    const VmCode *code = callback->adapter =
-        vm_adapter(thread->vm, declared, exact, callback->signature.result);
+    const VmCode *code = vm_adapter(thread->vm, declared, exact, callback->signature.result);
+    callback->adapter = code;
     return vm_end_compiling(thread) ? code : NULL;
 }
 

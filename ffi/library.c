@@ -140,7 +140,8 @@ ForeignSymbol *foreign_new_symbol(VmRuntime *vm, const char *name, const char *l
     ForeignState *state = foreign_state(vm);
     ForeignSymbol *symbol = VM_NEW(&vm->arena, ForeignSymbol, 1);
     *symbol = (ForeignSymbol){{NULL, resolve}, name, library, state->fresh};
-    return state->fresh = symbol;
+    state->fresh = symbol;
+    return symbol;
 }
 
 // As in Julia, a library that is named by a variable is read for the first call alone.
