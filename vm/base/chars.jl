@@ -51,7 +51,7 @@ isnumeric(c::Char) = 9 <= _category(c) <= 11
 ispunct(c::Char) = 12 <= _category(c) <= 18
 isprint(c::Char) = 1 <= _category(c) <= 23
 iscntrl(c::Char) = _category(c) == 26
-textwidth(c::Char) = _native(:char_width, Int64, c)
+textwidth(c::Char) = ' ' <= c <= '~' ? 1 : _native(:char_width, Int64, c)
 
 uppercase(c::Char) = _native(:char_change_case, Char, c, true)
 lowercase(c::Char) = _native(:char_change_case, Char, c, false)

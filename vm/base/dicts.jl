@@ -1,8 +1,8 @@
 # Dictionaries, which keep their entries in the order of insertion.
 #
 # Entry i is hashes[i], keys[i] and vals[i]. A live entry's hash is odd, and a deleted one's is 0.
-# `slots` is an open-addressed table of entry numbers, at most half full, which hash_table.c probes.
-# Deleted entries keep their slots until the table is next rebuilt.
+# `slots` is an open-addressed table of entry numbers, which hash_table.c probes. It is at most a
+# quarter full. Deleted entries keep their slots until the table is next rebuilt.
 
 abstract type AbstractDict{K,V} end
 
@@ -13,7 +13,7 @@ mutable struct Dict{K,V} <: AbstractDict{K,V}
     const vals::Vector{V}
     deleted::Int
     floor::Int # No entry before this one is live.
-    Dict{K,V}() where {K,V} = new{K,V}(_vector(UInt32, 8, 8), UInt64[], K[], V[], 0, 1)
+    Dict{K,V}() where {K,V} = new{K,V}(_vector(UInt32, 16, 16), UInt64[], K[], V[], 0, 1)
 end
 
 # Compares its keys with `===`.
@@ -68,7 +68,7 @@ function _add_entry!(d::Dict{K,V}, key, value, code::UInt64) where {K,V}
     key isa K || isequal(stored_key, key) ||
         throw(ArgumentError("$(repr(key)) is not a valid key for type $K"))
     stored_value = _convert(V, value)
-    2 * _length(d.hashes) < _length(d.slots) || _rebuild!(d, 2 * length(d))
+    4 * _length(d.hashes) < _length(d.slots) || _rebuild!(d, 2 * length(d))
     _push!(d.keys, stored_key)
     _push!(d.vals, stored_value)
     _push!(d.hashes, code | 0x0000000000000001)
@@ -87,7 +87,7 @@ function _rebuild!(d::Dict, capacity::Int)
         end
         _truncate!(d, kept)
     end
-    size = 1 << (64 - leading_zeros(2 * max(capacity, length(d), 4) - 1))
+    size = 1 << (64 - leading_zeros(4 * max(capacity, length(d), 4) - 1))
     slots = _vector(UInt32, size, size)
     _native(:table_link, Nothing, slots, d.hashes, 1)
     d.slots = slots
@@ -128,7 +128,7 @@ function _first_entry(d::Dict)
 end
 
 length(d::Dict) = _length(d.hashes) - d.deleted
-sizehint!(d::Dict, n::Integer) = 2n > length(d.slots) ? _rebuild!(d, Int64(n)) : d
+sizehint!(d::Dict, n::Integer) = 4n > length(d.slots) ? _rebuild!(d, Int64(n)) : d
 empty!(d::Dict) = _rebuild!(_truncate!(d, 0), 0)
 
 @inline function iterate(d::Dict{K,V}, from::Int=_first_entry(d)) where {K,V}

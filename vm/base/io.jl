@@ -21,7 +21,7 @@ println(s::String) = _emit(1, _native(:concatenate, String, 2, s, 0, _length(s),
 println(xs...) = _emit(1, _concatenate(xs..., "\n"))
 println(io::IO, xs...) = print(io, xs..., "\n")
 
-const _Piece = Union{String,SubString,Char,_Arithmetic}
+const _Piece = Union{String,SubString,Char,_Machine}
 
 print(xs...) = _emit(1, _concatenate(xs...))
 print(io::IO, x) = (show(io, x); nothing)

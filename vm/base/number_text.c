@@ -5,6 +5,7 @@
 #include "vm/base/base.h"
 
 #include <errno.h>
+#include <float.h>
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
@@ -52,17 +53,34 @@ static bool reads_back(Decimal decimal, double value, bool is_single)
     return (is_single ? (double)strtof(text, NULL) : strtod(text, NULL)) == value;
 }
 
+// The shortest digits of `mantissa` × 2^-`shift`, in exact arithmetic on `places` decimal places.
+// Digits are dropped for as long as some number remains that is nearer to it than to its
+// neighbours.
+static Decimal shortest_exactly(uint64_t mantissa, int shift, int places)
+{
+    __uint128_t scale = 1;
+    for (int i = 0; i < places; i++)
+        scale *= 10;
+    __uint128_t scaled = scale * mantissa * 4, unit = (__uint128_t)4 << shift;
+    uint64_t high = (uint64_t)((scaled + 2 * scale) >> (shift + 2));
+    uint64_t low =
+        (uint64_t)((scaled - (mantissa & (mantissa - 1) ? 2 : 1) * scale) >> (shift + 2));
+    for (; high / 10 > low / 10; high /= 10, low /= 10, places--)
+        unit *= 10;
+    uint64_t digits = (uint64_t)(scaled / unit);
+    digits += 2 * (scaled - digits * unit) + digits % 2 > unit;
+    return (Decimal){MAX(digits, low + 1), -places};
+}
+
 // The fewest digits that read back as `value`, which is positive. They may end in zeros.
 static Decimal shortest(double value, bool is_single)
 {
-    // Up to 15 digits and their power of ten are exact doubles, so one division tests them.
-    double scale = 1;
-    for (int places = 0; !is_single && places <= 22 && value * scale < 1e15; places++) {
-        double digits = rint(value * scale);
-        if (digits / scale == value)
-            return (Decimal){(uint64_t)digits, -places};
-        scale *= 10;
-    }
+    // Everyday magnitudes fit in 128 bits at 18 digits. The others are found by trial.
+    int exponent, precision = is_single ? FLT_MANT_DIG : DBL_MANT_DIG;
+    double fraction = frexp(value, &exponent);
+    if (exponent >= -13 && exponent <= precision)
+        return shortest_exactly((uint64_t)ldexp(fraction, precision), precision - exponent,
+                                18 - (int)ceil(exponent * log10(2)));
     // A normal float tells apart all numbers of 6 or 15 digits, so fewer need not be tried.
     int count = is_single ? (isnormal((float)value) ? 6 : 1) : isnormal(value) ? 15 : 1;
     for (;; count++) {
@@ -72,7 +90,7 @@ static Decimal shortest(double value, bool is_single)
         // Above a power of two the floats are twice as far apart as below it, so the next decimal
         // up may fit where the nearest does not.
         decimal.digits++;
-        if (frexp(value, &(int){0}) == 0.5 && reads_back(decimal, value, is_single))
+        if (fraction == 0.5 && reads_back(decimal, value, is_single))
             return decimal;
     }
 }

@@ -28,15 +28,41 @@ sort!(v::AbstractVector; options...) = _sort!(v, _order(; options...))
 sort(v::AbstractVector; options...) = sort!(copyto!(similar(v), v); options...)
 
 function _sort!(v, order)
-    if order isa _Order{typeof(isless),typeof(identity)} &&
-        v isa Union{Vector{Int},Vector{Float64},Vector{String}}
-        v isa Vector{String} ?
-            _native(:sort_strings, Nothing, v) : _native(:sort_numbers, Nothing, v,
-                v isa Vector{Float64})
-        return order.rev ? reverse!(v) : v
+    is_natural = order.lt === isless && order.by === identity
+    if is_natural && v isa Union{Vector{Int},Vector{Float64}}
+        _native(:sort_by_numbers, Nothing, v, v, v isa Vector{Float64}, order.rev)
+    elseif is_natural && v isa Vector{String}
+        _native(:sort_strings, Nothing, v)
+        order.rev && reverse!(v)
+    elseif length(v) <= 8
+        _insertion_sort!(v, order, 1, length(v))
+    elseif _has_numeric_keys(v, order)
+        permute!(v, _order_by_numbers(v, order))
+    else
+        _merge_sort!(v, order, similar(v, (length(v) + 1) >> 1), 1, length(v))
     end
-    _merge_sort!(v, order, similar(v, length(v) <= 8 ? 0 : (length(v) + 1) >> 1), 1, length(v))
     return v
+end
+
+# Where the keys are machine numbers, each is computed once and C sorts by them.
+@inline function _has_numeric_keys(v, order)
+    K = _inferred(_any_result, order.by, v)
+    return order.lt === isless && _is_concrete(K) && K <: Union{_Machine,Char}
+end
+
+function _numeric_key(x)
+    return x isa _Float ? Float64(x) : x isa UInt64 ? signed(x) + typemin(Int) : _cast(Int, x)
+end
+
+function _numeric_keys(by, v)
+    return collect(_inferred(_any_result, by, v) <: _Float ? Float64 : Int,
+        _numeric_key(by(x)) for x in v)
+end
+
+function _order_by_numbers(v, order)
+    keys, indices = _numeric_keys(order.by, v), collect(eachindex(v))
+    _native(:sort_by_numbers, Nothing, indices, keys, keys isa Vector{Float64}, order.rev)
+    return indices
 end
 
 function _insertion_sort!(v, before, low::Int, high::Int)
@@ -83,7 +109,8 @@ end
 
 function sortperm(v::AbstractVector; options...)
     order = _order(; options...)
-    return _sort!(collect(eachindex(v)), (i, j) -> order(v[i], v[j]))
+    _has_numeric_keys(v, order) && return _order_by_numbers(v, order)
+    return _sort!(collect(eachindex(v)), _Order(order, i -> v[i], false))
 end
 sortperm!(to::AbstractVector, v::AbstractVector; options...) = copyto!(to, sortperm(v; options...))
 

@@ -20,6 +20,7 @@ function SubString(s::AbstractString, first::Integer, last::Integer=lastindex(s)
     i, j = Int64(first), Int64(last)
     i > j && return _slice(s, 0, 0)
     1 <= i && j <= ncodeunits(s) || throw(BoundsError(s, i:j))
+    (codeunit(s, i) | codeunit(s, j)) < 0x80 && return _slice(s, i - 1, j - i + 1)
     isvalid(s, i) || throw(StringIndexError(s, i))
     isvalid(s, j) || throw(StringIndexError(s, j))
     return _slice(s, i - 1, _decode(s, j)[2] - i)
@@ -29,6 +30,8 @@ end
 # number or character that the native formats in place; see text.c.
 @inline function _piece(x)
     x isa Union{String,SubString} && return _span(x)
+    x isa Bool && return _span(x ? "true" : "false")
+    x === nothing && return _span("nothing")
     x isa _SignedBits && return _slice("", _cast(Int64, x), -1)
     x isa _UnsignedBits && return _slice("", _cast(Int64, x), -2)
     x isa Char && return _slice("", _cast(Int64, x), -3)
@@ -238,7 +241,11 @@ end
 
 # Gives the number, `:invalid` or `:overflow`.
 function _parse(::Type{T}, text, base) where {T}
-    s = strip(text)
+    x = _parse_exactly(T, text, base)
+    return x === :invalid ? _parse_exactly(T, strip(text), base) : x
+end
+
+function _parse_exactly(::Type{T}, s, base) where {T}
     if T <: _Float
         x, valid = _native(:parse_float, Tuple{Float64,Bool}, s, T === Float32)
         return valid ? T(x) : :invalid

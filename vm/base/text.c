@@ -133,6 +133,20 @@ static bool text_hash(VmThread *thread, VmSlot *slots)
     return true;
 }
 
+// memmem is linear, but takes long to set up. So the first few candidates are tried without it.
+static const char *find(VmText text, VmText wanted)
+{
+    const char *at = text.bytes, *end = at + text.length;
+    for (int tries = 0; wanted.length && tries < 8; tries++, at++) {
+        at = memchr(at, wanted.bytes[0], (size_t)(end - at));
+        if (!at || (size_t)(end - at) < wanted.length)
+            return NULL;
+        if (wanted.length == 1 || memcmp(at, wanted.bytes, wanted.length) == 0)
+            return at;
+    }
+    return memmem(at, (size_t)(end - at), wanted.bytes, wanted.length);
+}
+
 // (text, piece, first index to try) -> the match's first index and the one after it, or (0, 0)
 static bool text_find(VmThread *thread, VmSlot *slots)
 {
@@ -140,9 +154,9 @@ static bool text_find(VmThread *thread, VmSlot *slots)
     VmText text = vm_span(slots);
     Piece wanted;
     size_t length = read_pieces(&wanted, 1, slots + 3), skipped = slots[6].u - 1;
-    const char *match = skipped > text.length ? NULL
-                                              : memmem(text.bytes + skipped, text.length - skipped,
-                                                       wanted.text.bytes, length);
+    const char *match = NULL;
+    if (skipped <= text.length)
+        match = find((VmText){text.bytes + skipped, text.length - skipped}, wanted.text);
     slots[0].i = match ? match - text.bytes + 1 : 0;
     slots[1].u = match ? slots[0].u + length : 0;
     return true;

@@ -147,6 +147,13 @@ _index(i) = throw(ArgumentError("invalid index: $(repr(i)) of type $(typeof(i))"
 getindex(v::Array, i::Int) = _get(v, i)
 getindex(v::_Growable, i::Union{Real,Nothing,Char,Symbol,String}) = _get(_storage(v), _index(i))
 getindex(v::AbstractVector, ::Colon) = copy(v)
+function getindex(v::Array{T,1}, r::UnitRange{Int}) where {T}
+    count = length(r)
+    count == 0 || (1 <= r.start && r.stop <= _length(v)) || throw(_bounds_error(v, r))
+    part = _vector(T, count, count)
+    _native(:vector_copy, Nothing, part, 1, v, r.start, count)
+    return part
+end
 function getindex(v::AbstractVector, indices::AbstractVector)
     checkbounds(v, indices)
     eltype(indices) === Bool && return v[findall(indices)]
