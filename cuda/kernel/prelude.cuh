@@ -73,7 +73,8 @@ template <class T> INLINE T atomic_sub(T *p, T x) { return atomic_add(p, (T)-x);
 
 __device__ CudaFailure *failure;
 
-__device__ __noinline__ void report(const char *text, int64_t index, int64_t length)
+// A call, even one that is never made, would cost the kernel's loops their best registers.
+INLINE void report(const char *text, int64_t index, int64_t length)
 {
     if (atomicExch(&failure->failed, 1))
         return;
@@ -84,6 +85,7 @@ __device__ __noinline__ void report(const char *text, int64_t index, int64_t len
     }
     failure->index = index;
     failure->length = length;
+#pragma unroll 1
     for (int i = 0; (failure->text[i] = text[i]); i++) {
     }
     __threadfence_system();

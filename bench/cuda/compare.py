@@ -1,6 +1,6 @@
 """Times driver calls beside C and NVIDIA's cuda.bindings, and kernels beside CUDA C.
 
-Usage: run.py [BUILD]. It needs a GPU, the CUDA Toolkit and the cuda-bindings package.
+Usage: compare.py [BUILD]. It needs a GPU, the CUDA Toolkit and the cuda-bindings package.
 Each call's time is the least of 200 batches of 500, over five processes that take turns.
 """
 
