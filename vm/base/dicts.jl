@@ -1,8 +1,8 @@
 # Dictionaries, which keep their entries in the order of insertion.
 #
 # Entry i is hashes[i], keys[i] and vals[i]. A live entry's hash is odd, and a deleted one's is 0.
-# `slots` is an open-addressed table of entry numbers, which hash_table.c probes. It is at most a
-# quarter full. Deleted entries keep their slots until the table is next rebuilt.
+# `slots` is an open-addressed table of entry numbers, which hash_table.c probes. It is at most
+# half full. Deleted entries keep their slots until the table is next rebuilt.
 
 abstract type AbstractDict{K,V} end
 
@@ -56,19 +56,25 @@ end
 
 # The key's entry, or 0.
 @inline function _entry(d::Dict, key, code::UInt64=hash(key))
-    i = 0
+    i = _native(:table_find, Int64, d.slots, code, 0)
+    return i == 0 || isequal(key, _get(d.keys, i)) ? i : _later_entry(d, key, code, i)
+end
+
+@noinline function _later_entry(d::Dict, key, code::UInt64, after::Int)
     while true
-        i = _native(:table_find, Int64, d.slots, d.hashes, code, i)
-        (i == 0 || isequal(key, _get(d.keys, i))) && return i
+        i = _native(:table_find, Int64, d.slots, code, after)
+        i > after || return 0
+        isequal(key, _get(d.keys, i)) && return i
+        after = i
     end
 end
 
-function _add_entry!(d::Dict{K,V}, key, value, code::UInt64) where {K,V}
+@noinline function _add_entry!(d::Dict{K,V}, key, value, code::UInt64) where {K,V}
     stored_key = _convert(K, key)
     key isa K || isequal(stored_key, key) ||
         throw(ArgumentError("$(repr(key)) is not a valid key for type $K"))
     stored_value = _convert(V, value)
-    4 * _length(d.hashes) < _length(d.slots) || _rebuild!(d, 2 * length(d))
+    _length(d.hashes) < _length(d.slots) >> 1 || _rebuild!(d, 2 * length(d))
     _push!(d.keys, stored_key)
     _push!(d.vals, stored_value)
     _push!(d.hashes, code | 0x0000000000000001)
@@ -87,7 +93,10 @@ function _rebuild!(d::Dict, capacity::Int)
         end
         _truncate!(d, kept)
     end
-    size = 1 << (64 - leading_zeros(4 * max(capacity, length(d), 4) - 1))
+    capacity < 1 << 30 || throw(OutOfMemoryError())
+    # A small table costs little memory, so it is kept emptier.
+    wanted = max(capacity, length(d), 4)
+    size = 1 << (64 - leading_zeros((wanted < 1 << 15 ? 4 : 2) * wanted - 1))
     slots = _vector(UInt32, size, size)
     _native(:table_link, Nothing, slots, d.hashes, 1)
     d.slots = slots
@@ -105,6 +114,7 @@ end
 
 function _remove_entry!(d::Dict{K,V}, i::Int) where {K,V}
     value = d.vals[i]
+    _native(:table_unlink, Nothing, d.slots, d.hashes[i], i)
     d.hashes[i] = 0x0000000000000000
     _is_plain(K) || _native(:vector_unset, Nothing, d.keys, i)
     _is_plain(V) || _native(:vector_unset, Nothing, d.vals, i)
@@ -128,7 +138,7 @@ function _first_entry(d::Dict)
 end
 
 length(d::Dict) = _length(d.hashes) - d.deleted
-sizehint!(d::Dict, n::Integer) = 4n > length(d.slots) ? _rebuild!(d, Int64(n)) : d
+sizehint!(d::Dict, n::Integer) = 2n > length(d.slots) ? _rebuild!(d, Int64(n)) : d
 empty!(d::Dict) = _rebuild!(_truncate!(d, 0), 0)
 
 @inline function iterate(d::Dict{K,V}, from::Int=_first_entry(d)) where {K,V}

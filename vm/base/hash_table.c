@@ -1,56 +1,77 @@
 // The probing behind Dict, whose layout dicts.jl describes. Keys are compared there, not here.
 //
-// Racing tasks may leave the two vectors in any state. So every probe ends after one round of the
-// table, and an entry number is checked before it is used.
+// The table's size is a power of two. A slot is 0 while it is free. Otherwise its low bits, those
+// of `size - 1`, hold an entry's number, and the others a tag from that entry's hash. So a search
+// seldom looks at an entry in vain. A deleted entry leaves its slot with all bits set.
+//
+// Racing tasks may leave the table in any state, so every probe ends after one round of it.
 #include "vm/base/base.h"
 
+static const uint32_t DELETED = UINT32_MAX;
+
+typedef struct Probe {
+    uint32_t *slots, mask, at, tag;
+} Probe;
+
 // Users' hashes are often poor, such as a sum of two fields, so the bits are spread once more.
-static size_t home_of(uint64_t hash, size_t size)
+static inline Probe start_probe(const VmVector *vector, uint64_t hash)
 {
-    return (size_t)((__uint128_t)(hash * 0x9e3779b97f4a7c15) * size >> 64);
+    VmElements table = vm_elements(vector);
+    uint64_t spread = (hash | 1) * 0x9e3779b97f4a7c15;
+    uint32_t mask = (uint32_t)table.count - 1;
+    return (Probe){table.data, mask, (uint32_t)((spread >> 32) * table.count >> 32),
+                   (uint32_t)spread & ~mask};
 }
 
-// (slots, hashes, hash, entry or 0) -> the next entry with that hash after the given one, or 0
+// The first slot that is free, or that has the tag and an entry past `after`. NULL if none is.
+// Slots are never used twice, so those before an entry's own hold only earlier entries.
+static inline uint32_t *find_slot(Probe probe, uint32_t after)
+{
+    for (uint32_t step = 0; step <= probe.mask; step++) {
+        uint32_t *slot = &probe.slots[(probe.at + step) & probe.mask], entry = *slot ^ probe.tag;
+        if ((entry > after && entry < probe.mask) || !*slot)
+            return slot;
+    }
+    return NULL;
+}
+
+// (slots, hash, entry or 0) -> the next entry after that one which may have the hash, or 0
 static bool table_find(VmThread *thread, VmSlot *slots)
 {
     (void)thread;
-    VmElements table = vm_elements(slots[0].p), hashes = vm_elements(slots[1].p);
-    uint64_t hash = slots[2].u | 1, after = slots[3].u;
-    size_t at = home_of(hash, table.count);
-    slots[0].u = 0;
-    for (size_t left = table.count; left; left--, at = (at + 1) & (table.count - 1)) {
-        uint32_t entry = ((const uint32_t *)table.data)[at];
-        if (!entry)
-            break;
-        // Entries with one hash lie in the order of their numbers, so a search always moves on.
-        if (entry > after && entry <= hashes.count &&
-            ((const uint64_t *)hashes.data)[entry - 1] == hash) {
-            slots[0].u = entry;
-            break;
-        }
-    }
+    Probe probe = start_probe(slots[0].p, slots[1].u);
+    const uint32_t *slot = find_slot(probe, (uint32_t)slots[2].u);
+    slots[0].u = slot ? *slot & probe.mask : 0;
     return true;
 }
 
 // (slots, hashes, first entry). Gives a slot to each entry from that one on.
 static bool table_link(VmThread *thread, VmSlot *slots)
 {
-    VmElements table = vm_elements(slots[0].p), hashes = vm_elements(slots[1].p);
-    uint32_t *entries = table.data;
+    VmElements hashes = vm_elements(slots[1].p);
     for (size_t i = slots[2].u - 1; i < hashes.count; i++) {
-        size_t at = home_of(((const uint64_t *)hashes.data)[i], table.count), left = table.count;
-        for (; left && entries[at]; left--)
-            at = (at + 1) & (table.count - 1);
-        if (!left || i >= UINT32_MAX)
-            return vm_raise_message(thread, "ErrorException",
-                                    "a Dict is too large, or two tasks changed it at once");
-        entries[at] = (uint32_t)(i + 1);
+        Probe probe = start_probe(slots[0].p, ((const uint64_t *)hashes.data)[i]);
+        uint32_t *slot = find_slot(probe, probe.mask);
+        if (!slot || i + 1 >= probe.mask)
+            return vm_raise_message(thread, "ErrorException", "two tasks changed a Dict at once");
+        *slot = probe.tag | (uint32_t)(i + 1);
     }
+    return true;
+}
+
+// (slots, hash, entry)
+static bool table_unlink(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    uint32_t *slot = find_slot(start_probe(slots[0].p, slots[1].u), (uint32_t)slots[2].u - 1);
+    if (slot)
+        *slot = DELETED;
     return true;
 }
 
 const VmNative vm_hash_table_natives[] = {
     {"table_find", table_find},
     {"table_link", table_link},
+    {"table_unlink", table_unlink},
     {NULL, NULL},
 };
