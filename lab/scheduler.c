@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -40,6 +41,7 @@ typedef struct LabActor {
 
 static LabRun *run;
 static void (*before_second_thread)(void);
+static bool is_serving; // So a fork is the search's own, and its child carries on the schedule.
 static LabActor *newest;
 static uint32_t last_number;
 static uint64_t steps;
@@ -222,7 +224,8 @@ static uint64_t open_targets(const LabActor *self, const LabActor *usual, LabPoi
 static bool someone_holds_up_the_world(const LabActor *self)
 {
     for (const LabActor *actor = self->next; actor != self; actor = actor->next)
-        if (actor->is_asleep && actor->thread->mutator && !gc_is_safe(actor->thread->mutator))
+        if (actor->is_asleep && actor->thread->wait.kind != LAB_RUNTIME && actor->thread->mutator &&
+            !gc_is_safe(actor->thread->mutator))
             return true;
     return false;
 }
@@ -341,14 +344,12 @@ void lab_before_new_thread(void)
 {
     if (last_number > 1)
         return;
-    // The hook's fork is the one after which the child does carry on the schedule.
-    LabRun *shared = run;
     uint32_t points_alone = run->point_count;
-    void (*hook)(void) = before_second_thread;
+    is_serving = before_second_thread;
+    if (is_serving)
+        before_second_thread();
     before_second_thread = NULL;
-    if (hook)
-        hook();
-    run = shared;
+    is_serving = false;
     run->steps_alone = newest->step + 1;
     run->point_count = run->points_alone = points_alone;
 }
@@ -475,6 +476,8 @@ static void yield(void)
 // The child of a fork has one thread, and what it does is no part of the schedule.
 static void become_child(void)
 {
+    if (is_serving)
+        return;
     run = lab_map(sizeof *run, false);
     if (lab_current_thread)
         newest = lab_current_thread->actor->next = lab_current_thread->actor;
@@ -485,6 +488,8 @@ void lab_start_scheduler(GcObserver *observer)
     static const GcScheduler scheduler = {sleep_on_word, wake_word, yield, lab_virtual_now_ns};
     observer->scheduler = &scheduler;
     gc_register_membarrier();
+    // One thread runs at a time, so more arenas would only be more memory to map for each schedule.
+    mallopt(M_ARENA_MAX, 1);
     // The program seeds its random numbers from the clock.
     now_ns =
         INT64_C(1700000000) * LAB_NS_PER_SECOND + (int64_t)(lab_mix(0, run->planned.seed) >> 16);

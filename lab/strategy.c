@@ -13,8 +13,7 @@
 enum {
     MOST_WAITING = 1 << 22,
     DEEPEST = 64,
-    // What the children of a run cost beyond the run itself, by what was new in it.
-    COST_AFTER_NEW_ORDER = 0,
+    // Added for the children of a run whose shared accesses came in an order seen before.
     COST_AFTER_NOTHING_NEW = 8,
     COST_BEFORE_THREADS = 12,
     // A schedule that departs before the second thread has to start and compile afresh.
@@ -59,10 +58,10 @@ static uint64_t random_below(LabStrategy *strategy, uint64_t limit)
     return lab_mix(0, ++strategy->random) % limit;
 }
 
-static void push(LabStrategy *strategy, Node node)
+static void push(LabStrategy *strategy, Node node, int bound)
 {
     strategy->unfinished[node.depth]++;
-    if ((int)node.depth > strategy->bound || strategy->waiting_count == MOST_WAITING)
+    if ((int)node.depth > bound || strategy->waiting_count == MOST_WAITING)
         return;
     size_t index = strategy->waiting_count;
     LAB_APPEND(strategy->waiting, strategy->waiting_count, node);
@@ -93,7 +92,7 @@ LabStrategy *lab_new_strategy(uint64_t seed, int bound, int shard, int shard_cou
     strategy->bound = bound < DEEPEST ? bound : DEEPEST;
     strategy->shard = shard;
     strategy->shard_count = shard_count;
-    push(strategy, (Node){0});
+    push(strategy, (Node){0}, 0);
     return strategy;
 }
 
@@ -141,24 +140,29 @@ static uint32_t learn(LabStrategy *strategy, const LabRun *run, uint32_t cost)
     LabTable visits = {0};
     bool new_code = false;
     uint64_t order = 0;
+    uint32_t pending[64] = {0};
     for (const LabPoint *point = run->points; point < run->points + run->point_count; point++) {
         size_t known = strategy->site_count;
         note_site(strategy, run, point, (uint32_t)++lab_table_entry(&visits, point->site)->number);
         // Other points come and go with any change of order, and say little.
         bool is_access = point->kind == LAB_AT_ACCESS || point->kind == LAB_AT_NATIVE;
         new_code |= strategy->site_count > known && (is_access || point->kind == LAB_AT_ALLOCATION);
-        if (is_access && !point->is_unshared)
-            order = lab_mix(order, point->site);
+        // A point comes before its access, which has happened only by the thread's next point.
+        uint32_t *last = &pending[point->thread % 64];
+        order = *last ? lab_mix(order, *last) : order;
+        *last = is_access && !point->is_unshared ? point->site : 0;
     }
     lab_table_clear(&visits);
     bool new_order = is_first_sight(strategy, order);
-    return new_code ? 0 : cost + (new_order ? COST_AFTER_NEW_ORDER : COST_AFTER_NOTHING_NEW);
+    return new_code ? 0 : (cost ? cost : 1) + (new_order ? 0 : COST_AFTER_NOTHING_NEW);
 }
 
 static void push_children(LabStrategy *strategy, const LabRun *run, Node parent, uint32_t base)
 {
     LabTable visits = {0};
     uint32_t parent_index = (uint32_t)strategy->visited_count, order = 0;
+    // New code is worth one more departure, even if that is past the bound.
+    int bound = base == 0 && parent.depth > 0 ? DEEPEST : strategy->bound;
     LAB_APPEND(strategy->visited, strategy->visited_count, parent);
     for (uint32_t index = run->first_new_point; index < run->point_count; index++) {
         const LabPoint *point = &run->points[index];
@@ -175,8 +179,10 @@ static void push_children(LabStrategy *strategy, const LabRun *run, Node parent,
                 continue;
             LabDeparture departure = {point->thread, point->step,
                                       (uint32_t)__builtin_ctzll(targets)};
-            push(strategy, (Node){departure, parent_index, parent.depth + 1,
-                                  cost << 8 | (uint32_t)random_below(strategy, 256)});
+            push(strategy,
+                 (Node){departure, parent_index, parent.depth + 1,
+                        cost << 8 | (uint32_t)random_below(strategy, 256)},
+                 bound);
         }
     }
     strategy->unfinished[parent.depth + 1] += run->is_truncated;
@@ -245,7 +251,7 @@ static LabRun *run_sampled(LabStrategy *strategy, LabRunner *runner)
 
 int lab_exhausted_bound(const LabStrategy *strategy)
 {
-    for (int depth = 0; depth <= strategy->bound + 1; depth++)
+    for (int depth = 0; depth <= DEEPEST + 1; depth++)
         if (strategy->unfinished[depth] > 0)
             return depth - 1;
     return LAB_EVERY_SCHEDULE;
