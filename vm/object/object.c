@@ -77,39 +77,48 @@ static bool is_compared_by_address(const VmRuntime *vm, const VmType *type)
     return type->family->is_mutable || type->is_kind || type == vm->types.symbol;
 }
 
-// The last reference is followed by the loop, so that a long list needs no deep recursion.
-bool vm_identical(const VmRuntime *vm, const void *a, const void *b)
+// Pairs of objects that are still to be compared. A structure may be deeper than the C stack.
+typedef struct Pending {
+    VmArena arena;
+    VM_LIST(const void *) objects;
+} Pending;
+
+static bool same_contents(const VmRuntime *vm, const char *a, const char *b, Pending *pending)
 {
-    while (a != b) {
-        if (!a || !b || vm_type_of(a) != vm_type_of(b))
+    if (!a || !b || vm_type_of(a) != vm_type_of(b))
+        return false;
+    const VmType *type = vm_type_of(a);
+    if (is_compared_by_address(vm, type))
+        return type->is_kind && vm_same_type(vm, (VmType *)a, (VmType *)b);
+    if (type == vm->types.string) {
+        const VmString *first = (const VmString *)a, *second = (const VmString *)b;
+        return first->length == second->length &&
+               memcmp(first->bytes, second->bytes, (size_t)first->length) == 0;
+    }
+    for (int i = 0; i < type->leaf_count; i++) {
+        VmLeaf leaf = type->leaves[i];
+        if (memcmp(a + leaf.offset, b + leaf.offset, vm_scalar_size(leaf.scalar)) == 0)
+            continue;
+        if (leaf.scalar != VM_REFERENCE)
             return false;
-        const VmType *type = vm_type_of(a);
-        if (is_compared_by_address(vm, type))
-            return type->is_kind && vm_same_type(vm, (VmType *)a, (VmType *)b);
-        if (type == vm->types.string) {
-            const VmString *first = a, *second = b;
-            return first->length == second->length &&
-                   memcmp(first->bytes, second->bytes, (size_t)first->length) == 0;
-        }
-        const void *next_a = NULL, *next_b = NULL;
-        for (int i = 0; i < type->leaf_count; i++) {
-            VmLeaf leaf = type->leaves[i];
-            const char *first = (const char *)a + leaf.offset,
-                       *second = (const char *)b + leaf.offset;
-            if (leaf.scalar != VM_REFERENCE) {
-                if (memcmp(first, second, vm_scalar_size(leaf.scalar)) != 0)
-                    return false;
-                continue;
-            }
-            if (!vm_identical(vm, next_a, next_b))
-                return false;
-            next_a = *(void *const *)first;
-            next_b = *(void *const *)second;
-        }
-        a = next_a;
-        b = next_b;
+        VM_PUSH(&pending->arena, pending->objects, *(void *const *)(a + leaf.offset));
+        VM_PUSH(&pending->arena, pending->objects, *(void *const *)(b + leaf.offset));
     }
     return true;
+}
+
+bool vm_identical(const VmRuntime *vm, const void *a, const void *b)
+{
+    const void *first_few[16];
+    Pending pending = {.objects = {first_few, 0, 16}};
+    bool same = a == b || same_contents(vm, a, b, &pending);
+    while (same && pending.objects.count) {
+        const void **pair = &pending.objects.items[pending.objects.count -= 2];
+        same = same_contents(vm, pair[0], pair[1], &pending);
+    }
+    if (pending.arena.chunks)
+        vm_arena_free(&pending.arena);
+    return same;
 }
 
 static uint64_t hash_bytes(const char *bytes, size_t length)

@@ -355,11 +355,10 @@ VmType *vm_substitute(VmRuntime *vm, VmType *type, VmType **variables, VmType **
 
 static bool is_tuple_length(const VmRuntime *vm, const VmType *count)
 {
-    enum { LONGEST_TUPLE = 1 << 16 };
     if (count->kind != VM_TYPE_VALUE)
         return count->kind == VM_TYPE_VARIABLE;
     return vm_type_of(count->value) == vm->types.int64 &&
-           *(uint64_t *)count->value <= LONGEST_TUPLE;
+           *(uint64_t *)count->value <= VM_LONGEST_TUPLE;
 }
 
 static bool fits(const VmRuntime *vm, VmType *value, const VmType *variable)

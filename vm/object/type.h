@@ -223,7 +223,7 @@ VmType *vm_common_supertype(VmRuntime *vm, VmType *a, VmType *b);
 VmType *vm_intersect(VmRuntime *vm, VmType *a, VmType *b); // May be too wide.
 VmType *vm_subtract(VmRuntime *vm, VmType *a, VmType *b);  // May be too wide.
 bool vm_is_fixed_tuple(const VmRuntime *vm, const VmType *type);
-enum { VM_LARGEST_SPLIT_UNION = 4 };
+enum { VM_LARGEST_SPLIT_UNION = 4, VM_LONGEST_TUPLE = 1 << 14 };
 
 // type_print.c
 void vm_print_type(const VmRuntime *vm, FILE *out, VmType *type);

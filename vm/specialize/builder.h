@@ -60,6 +60,7 @@ typedef struct Builder {
     IrBlock *block, *handler, *preheader;
     Frame *frame; // NULL in an adapter, outside the method that it calls.
     int cost;     // Roughly, the instructions so far.
+    int inlined;  // How many methods so far.
     bool is_folding;
     int wants_guesses;         // It is evaluating what a loop will run over.
     int guesses, inlines_only; // How deep it is in guessed code, and in code built on a hunch.

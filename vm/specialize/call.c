@@ -8,6 +8,7 @@
 enum {
     LARGEST_INLINED_TREE = 160, // In core nodes, before anything is folded.
     LARGEST_INLINED_COST = 36,
+    MOST_NESTED_INLINES = 2000, // Code that folds away still takes time to walk.
     DEEPEST_INLINING = 80,
     DEEPEST_UNROLLING = 34, // Of one method within itself.
     MOST_CASES = 8,
@@ -210,8 +211,10 @@ static bool try_to_inline(Builder *builder, VmMatch *match, VmType *signature, S
     if ((*too_large && !builder->is_folding) || !may_inline(builder, lambda, signature))
         return false;
     Checkpoint checkpoint = build_checkpoint(builder);
+    int inlined = builder->inlined++;
     *result = evaluate_lambda(builder, lambda, signature, match->statics, site.arguments,
                               site.count, site.keywords);
+    *too_large |= builder->inlined - inlined > MOST_NESTED_INLINES && !lambda->in_library;
     if (builder->cost - checkpoint.cost <= LARGEST_INLINED_COST ||
         lambda->inlining == CORE_INLINE_ALWAYS)
         return true;

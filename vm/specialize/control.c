@@ -30,7 +30,7 @@ static void branch_on(Builder *builder, Value *truth, Join *yes, Join *no)
         join_add(builder, value_bits(builder, truth).u ? yes : no, nothing);
         return;
     }
-    Local *before = truth->subject ? locals_copy(builder, builder->frame) : builder->frame->locals;
+    Local *before = locals_copy(builder, builder->frame);
     IrBlock *otherwise = build_branch(builder, truth->reg);
     join_add(builder, yes, narrow(builder, truth, true) ? nothing : NULL);
     builder->frame->locals = before;
@@ -264,6 +264,8 @@ Value *evaluate_for(Builder *builder, const Core *core)
     Join end = join_open(builder, builder->frame), wrong = end;
     Value *guessed =
         is_guessed ? guess_test(builder, iterable, guess_of(iterable), &wrong) : iterable;
+    builder->frame->locals =
+        is_guessed ? locals_copy(builder, builder->frame) : builder->frame->locals;
     if (guessed)
         loop_over(builder, core, guessed, &end);
     if (join_close(builder, &wrong)) {

@@ -172,7 +172,8 @@ static Value *evaluate_block(Builder *builder, const Core *core, bool is_used)
     Value *value = core->count ? NULL : value_of_nothing(builder);
     for (int i = 0; i < core->count && (value || i == 0); i++)
         value = evaluate(builder, core->children[i], is_used && i == core->count - 1);
-    forget(frame, core);
+    if (value)
+        forget(frame, core);
     frame->scopes = scope.outer;
     return value;
 }

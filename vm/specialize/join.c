@@ -19,12 +19,12 @@ Local *locals_copy(Builder *builder, const Frame *frame)
                          sizeof(Local) * (frame->lambda->variable_count + 1));
 }
 
+// The edge takes over the path's variables. So a path that forks copies them for one side.
 void join_add(Builder *builder, Join *join, Value *value)
 {
     if (value)
         VM_PUSH(builder->arena, join->edges,
-                (struct Edge){builder->block, value,
-                              join->frame ? locals_copy(builder, join->frame) : NULL});
+                (struct Edge){builder->block, value, join->frame ? join->frame->locals : NULL});
 }
 
 static void move(Builder *builder, IrRegister to, IrRegister from)
@@ -118,6 +118,15 @@ static Local merge_local(Builder *builder, Join *join, int variable, Value **val
     return merged;
 }
 
+static bool differs(const Join *join, int variable)
+{
+    const struct Edge *edges = join->edges.items;
+    for (int i = 1; i < join->edges.count; i++)
+        if (memcmp(&edges[i].locals[variable], &edges[0].locals[variable], sizeof(Local)) != 0)
+            return true;
+    return false;
+}
+
 Value *join_close(Builder *builder, Join *join)
 {
     int count = join->edges.count,
@@ -135,8 +144,9 @@ Value *join_close(Builder *builder, Join *join)
     Value **values = VM_NEW(builder->arena, Value *, count);
     VmType **narrowed = VM_NEW(builder->arena, VmType *, variables);
     for (int variable = 0; variable < variables; variable++)
-        join->frame->locals[variable] =
-            merge_local(builder, join, variable, values, &narrowed[variable]);
+        if (differs(join, variable))
+            join->frame->locals[variable] =
+                merge_local(builder, join, variable, values, &narrowed[variable]);
     for (int i = 0; i < count; i++)
         values[i] = edges[i].value;
     Value *result = join->type ? merge_as(builder, join, values, join->type, false)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { FARTHEST_LOOK_BACK = 16 };
+enum { FARTHEST_LOOK_BACK = 16, MOST_SHARED_CONSTANTS = 64 };
 
 static const struct Fusion {
     VmOpcode fused, first, second;
@@ -167,7 +167,7 @@ static IrInstruction load_of(Ir *ir, VmSlot value)
 
 static IrRegister hoist(Ir *ir, IrBlock *preheader, VmSlot value)
 {
-    for (int i = 0; i < preheader->code.count - 1; i++)
+    for (int i = 0; i < preheader->code.count - 1 && i < MOST_SHARED_CONSTANTS; i++)
         if (preheader->code.items[i].k.u == value.u)
             return preheader->code.items[i].result;
     IrInstruction jump = *ir_terminator(preheader), load = load_of(ir, value);

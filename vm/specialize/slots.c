@@ -1,7 +1,11 @@
 // Assigns frame slots by colouring: registers that are never live together may share one.
 //
 // The two sides of a move are joined first wherever they can be, which makes the move vanish.
+// Conflicts grow with the square of what is live, so the registers of a crowd, such as a long
+// tuple, are left out of all this and get slots of their own.
 #include "vm/specialize/ir.h"
+
+enum { LARGEST_COLOURED_CROWD = 128 };
 
 typedef struct Node {
     VM_LIST(IrRegister) conflicts;
@@ -27,17 +31,38 @@ static void add_conflict(Ir *ir, Node *nodes, IrRegister a, IrRegister b)
     VM_PUSH(ir->arena, nodes[b].conflicts, a);
 }
 
-static void find_conflicts(Ir *ir, Node *nodes, IrBlock *block, uint64_t *live)
+// Gives the live registers that are not in a crowd, after moving them there if they are too many.
+static void leave_out_crowds(const Ir *ir, const uint64_t *live, uint64_t *crowded,
+                             uint64_t *others)
 {
-    ir_live_out(ir, block, live);
-    for (int i = block->code.count - 1; i >= 0; i--) {
-        IrInstruction *instruction = &block->code.items[i];
-        IrRegister copied = instruction->opcode == VM_MOVE ? instruction->operands[0] : 0;
-        IR_EACH_RESULT (written, instruction)
-            for (IrRegister reg = 0; *written > 0 && (reg = ir_set_next(ir, live, reg));)
-                if (reg != copied)
-                    add_conflict(ir, nodes, *written, reg);
-        ir_step_back(ir, block, instruction, live);
+    int count = 0;
+    for (int i = 0; i < ir_set_words(ir); i++)
+        if ((others[i] = live[i] & ~crowded[i]))
+            count += __builtin_popcountll(others[i]);
+    for (int i = 0; count > LARGEST_COLOURED_CROWD && i < ir_set_words(ir); i++) {
+        crowded[i] |= others[i];
+        others[i] = 0;
+    }
+}
+
+static void find_conflicts(Ir *ir, Node *nodes, uint64_t *crowded)
+{
+    uint64_t *live = VM_NEW(ir->arena, uint64_t, 2 * ir_set_words(ir)),
+             *others = live + ir_set_words(ir);
+    for (int index = 0; index < ir->blocks.count; index++) {
+        IrBlock *block = ir->blocks.items[index];
+        ir_live_out(ir, block, live);
+        for (int i = block->code.count - 1; i >= 0; i--) {
+            IrInstruction *instruction = &block->code.items[i];
+            IrRegister copied = instruction->opcode == VM_MOVE ? instruction->operands[0] : 0;
+            if (instruction->result > 0 || instruction->result_count)
+                leave_out_crowds(ir, live, crowded, others);
+            IR_EACH_RESULT (written, instruction)
+                for (IrRegister reg = 0; *written > 0 && (reg = ir_set_next(ir, others, reg));)
+                    if (reg != copied)
+                        add_conflict(ir, nodes, *written, reg);
+            ir_step_back(ir, block, instruction, live);
+        }
     }
 }
 
@@ -60,13 +85,14 @@ static void try_to_join(Ir *ir, Node *nodes, IrRegister a, IrRegister b)
     nodes[joined].joined_to = kept;
 }
 
-static void join_moves(Ir *ir, Node *nodes, bool in_loops)
+static void join_moves(Ir *ir, Node *nodes, const uint64_t *crowded, bool in_loops)
 {
     for (int i = ir->blocks.count - 1; i >= 0; i--) {
         const IrBlock *block = ir->blocks.items[i];
         for (int j = block->code.count - 1; j >= 0 && (block->preheader != NULL) == in_loops; j--) {
             const IrInstruction *move = &block->code.items[j];
-            if (move->opcode == VM_MOVE && move->result > 0)
+            if (move->opcode == VM_MOVE && move->result > 0 && !ir_set_has(crowded, move->result) &&
+                !ir_set_has(crowded, move->operands[0]))
                 try_to_join(ir, nodes, move->result, move->operands[0]);
         }
     }
@@ -76,28 +102,32 @@ int ir_assign_slots(Ir *ir, int *slots)
 {
     int count = ir->registers.count, used = ir->parameter_count;
     Node *nodes = VM_NEW(ir->arena, Node, count);
-    uint64_t *live = VM_NEW(ir->arena, uint64_t, ir_set_words(ir));
-    for (int i = 0; i < ir->blocks.count; i++)
-        find_conflicts(ir, nodes, ir->blocks.items[i], live);
-    join_moves(ir, nodes, true);
-    join_moves(ir, nodes, false);
+    uint64_t *crowded = VM_NEW(ir->arena, uint64_t, ir_set_words(ir));
+    find_conflicts(ir, nodes, crowded);
+    join_moves(ir, nodes, crowded, true);
+    join_moves(ir, nodes, crowded, false);
 
+    int lowest = ir_set_next(ir, crowded, 0) ? ir->parameter_count : 0;
     IrRegister *barred_for = VM_NEW(ir->arena, IrRegister, count + 1);
     for (IrRegister reg = 1; reg < count; reg++) {
         if (reg <= ir->parameter_count || nodes[reg].joined_to) {
             slots[reg] = reg <= ir->parameter_count ? reg - 1 : slots[leader(nodes, reg)];
             continue;
         }
+        if (ir_set_has(crowded, reg))
+            continue;
         for (int i = 0; i < nodes[reg].conflicts.count; i++) {
             IrRegister other = leader(nodes, nodes[reg].conflicts.items[i]);
             if (other < reg)
                 barred_for[slots[other]] = reg;
         }
-        slots[reg] = 0;
+        slots[reg] = lowest;
         while (barred_for[slots[reg]] == reg)
             slots[reg]++;
         if (slots[reg] >= used)
             used = slots[reg] + 1;
     }
+    for (IrRegister reg = ir->parameter_count; (reg = ir_set_next(ir, crowded, reg));)
+        slots[reg] = used++;
     return used;
 }
