@@ -55,12 +55,17 @@ function _insert_all!(d, entries)
 end
 
 # The key's entry, or 0.
-@inline function _entry(d::Dict, key, code::UInt64=hash(key))
-    i = _native(:table_find, Int64, d.slots, code, 0)
-    return i == 0 || isequal(key, _get(d.keys, i)) ? i : _later_entry(d, key, code, i)
+@inline function _entry(d::Dict, key)
+    i = if key isa String
+        _native(:table_find_string, Int64, d.slots, key, _seed)
+    else
+        _native(:table_find, Int64, d.slots, hash(key)::UInt64, 0)
+    end
+    return i == 0 || isequal(key, _get(d.keys, i)) ? i : _later_entry(d, key, i)
 end
 
-@noinline function _later_entry(d::Dict, key, code::UInt64, after::Int)
+@noinline function _later_entry(d::Dict, key, after::Int)
+    code = hash(key)::UInt64
     while true
         i = _native(:table_find, Int64, d.slots, code, after)
         i > after || return 0
@@ -69,7 +74,8 @@ end
     end
 end
 
-@noinline function _add_entry!(d::Dict{K,V}, key, value, code::UInt64) where {K,V}
+@noinline function _add_entry!(d::Dict{K,V}, key, value) where {K,V}
+    code = hash(key)::UInt64
     stored_key = _convert(K, key)
     key isa K || isequal(stored_key, key) ||
         throw(ArgumentError("$(repr(key)) is not a valid key for type $K"))
@@ -152,11 +158,10 @@ get(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _get(d.vals
 getkey(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _get(d.keys, i))
 delete!(d::Dict, key) = (i = _entry(d, key); i == 0 || _remove_entry!(d, i); d)
 
-function setindex!(d::Dict{K,V}, value, key) where {K,V}
-    code = hash(key)
-    i = _entry(d, key, code)
+@inline function setindex!(d::Dict{K,V}, value, key) where {K,V}
+    i = _entry(d, key)
     if i == 0
-        _add_entry!(d, key, value, code)
+        _add_entry!(d, key, value)
     else
         K <: Union{_Bits,Char,Symbol,String} && _is_concrete(K) || (d.keys[i] = key)
         d.vals[i] = value
@@ -165,9 +170,8 @@ function setindex!(d::Dict{K,V}, value, key) where {K,V}
 end
 
 function get!(d::Dict, key, default)
-    code = hash(key)
-    i = _entry(d, key, code)
-    return i == 0 ? _add_entry!(d, key, default, code) : _get(d.vals, i)
+    i = _entry(d, key)
+    return i == 0 ? _add_entry!(d, key, default) : _get(d.vals, i)
 end
 
 length(d::IdDict) = length(d.entries)

@@ -1,4 +1,4 @@
-// The probing behind Dict, whose layout dicts.jl describes. Keys are compared there, not here.
+// The hash of text, and the probing behind Dict. Its keys are compared in dicts.jl, not here.
 //
 // The table's size is a power of two. A slot is 0 while it is free. Otherwise its low bits, those
 // of `size - 1`, hold an entry's number, and the others a tag from that entry's hash. So a search
@@ -7,7 +7,45 @@
 // Racing tasks may leave the table in any state, so every probe ends after one round of it.
 #include "vm/base/base.h"
 
+#include <string.h>
+
+static const uint64_t GOLDEN_RATIO = 0x9e3779b97f4a7c15;
 static const uint32_t DELETED = UINT32_MAX;
+
+static uint64_t fold_product(uint64_t x)
+{
+    __uint128_t product = (__uint128_t)x * GOLDEN_RATIO;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t hash_text(VmText text, uint64_t seed)
+{
+    uint64_t hash = seed + text.length, word;
+    size_t i = 0;
+    for (; text.length - i >= sizeof word; i += sizeof word) {
+        memcpy(&word, text.bytes + i, sizeof word);
+        hash = fold_product(hash ^ word);
+    }
+    const uint8_t *rest = (const uint8_t *)text.bytes + i;
+    size_t count = text.length - i;
+    // Overlapping loads cover the rest with no loop, whose end would be hard to predict.
+    uint32_t first = 0, last = 0;
+    if (count >= sizeof first) {
+        memcpy(&first, rest, sizeof first);
+        memcpy(&last, rest + count - sizeof last, sizeof last);
+    } else if (count) {
+        first = rest[0] | rest[count / 2] << 8 | rest[count - 1] << 16;
+    }
+    return fold_product(fold_product(hash) ^ first ^ (uint64_t)last << 32);
+}
+
+// (text, seed)
+static bool text_hash(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    slots[0].u = hash_text(vm_span(slots), slots[3].u);
+    return true;
+}
 
 typedef struct Probe {
     uint32_t *slots, mask, at, tag;
@@ -17,7 +55,7 @@ typedef struct Probe {
 static inline Probe start_probe(const VmVector *vector, uint64_t hash)
 {
     VmElements table = vm_elements(vector);
-    uint64_t spread = (hash | 1) * 0x9e3779b97f4a7c15;
+    uint64_t spread = (hash | 1) * GOLDEN_RATIO;
     uint32_t mask = (uint32_t)table.count - 1;
     return (Probe){table.data, mask, (uint32_t)((spread >> 32) * table.count >> 32),
                    (uint32_t)spread & ~mask};
@@ -45,6 +83,15 @@ static bool table_find(VmThread *thread, VmSlot *slots)
     return true;
 }
 
+// (slots, string, seed) -> the first entry that may be that string's, or 0
+static bool table_find_string(VmThread *thread, VmSlot *slots)
+{
+    const VmString *string = slots[1].p;
+    slots[1].u = hash_text((VmText){string->bytes, (size_t)string->length}, slots[2].u);
+    slots[2].u = 0;
+    return table_find(thread, slots);
+}
+
 // (slots, hashes, first entry). Gives a slot to each entry from that one on.
 static bool table_link(VmThread *thread, VmSlot *slots)
 {
@@ -70,7 +117,9 @@ static bool table_unlink(VmThread *thread, VmSlot *slots)
 }
 
 const VmNative vm_hash_table_natives[] = {
+    {"text_hash", text_hash},
     {"table_find", table_find},
+    {"table_find_string", table_find_string},
     {"table_link", table_link},
     {"table_unlink", table_unlink},
     {NULL, NULL},

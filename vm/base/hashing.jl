@@ -7,7 +7,9 @@ end
 
 objectid(x) = _native(:identity_hash, UInt64, _boxed(x))
 
-hash(x) = hash(x, 0x2545f4914f6cdd1d)
+const _seed = 0x2545f4914f6cdd1d
+
+hash(x) = hash(x, _seed)
 hash(x, seed::UInt64) = _mix(objectid(x), seed)
 hash(x::Union{_Whole,Char}, seed::UInt64) = _mix(_cast(UInt64, x), seed)
 hash(x::Symbol, seed::UInt64) = _mix(_cast(UInt64, _data(x)), seed)

@@ -110,29 +110,6 @@ static bool text_compare(VmThread *thread, VmSlot *slots)
     return true;
 }
 
-static uint64_t fold_product(uint64_t x)
-{
-    __uint128_t product = (__uint128_t)x * 0x9e3779b97f4a7c15;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-// (text, seed)
-static bool text_hash(VmThread *thread, VmSlot *slots)
-{
-    (void)thread;
-    VmText text = vm_span(slots);
-    uint64_t hash = fold_product(slots[3].u ^ text.length), word;
-    size_t i = 0;
-    for (; text.length - i >= sizeof word; i += sizeof word) {
-        memcpy(&word, text.bytes + i, sizeof word);
-        hash = fold_product(hash ^ word);
-    }
-    for (word = 0; i < text.length; i++)
-        word = word << 8 | (uint8_t)text.bytes[i];
-    slots[0].u = fold_product(hash ^ word);
-    return true;
-}
-
 // memmem is linear, but takes long to set up. So the first few candidates are tried without it.
 static const char *find(VmText text, VmText wanted)
 {
@@ -175,13 +152,8 @@ static bool text_find_last(VmThread *thread, VmSlot *slots)
 }
 
 const VmNative vm_text_natives[] = {
-    {"concatenate", concatenate},
-    {"append_text", append_text},
-    {"text_of_bytes", text_of_bytes},
-    {"text_repeat", text_repeat},
-    {"text_compare", text_compare},
-    {"text_hash", text_hash},
-    {"text_find", text_find},
-    {"text_find_last", text_find_last},
-    {NULL, NULL},
+    {"concatenate", concatenate},       {"append_text", append_text},
+    {"text_of_bytes", text_of_bytes},   {"text_repeat", text_repeat},
+    {"text_compare", text_compare},     {"text_find", text_find},
+    {"text_find_last", text_find_last}, {NULL, NULL},
 };
