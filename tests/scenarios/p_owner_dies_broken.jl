@@ -10,8 +10,10 @@ const lib = ENV["NATIVES"]
 mutable struct Buffer
     pointer::Ptr{UInt8}
 end
+const memory = Libc.malloc(16)
+atexit(() -> (GC.gc(); Libc.free(memory)))
 set(pointer, byte) = @ccall memset(pointer::Ptr{UInt8}, byte::Cint, 16::Csize_t)::Ptr{UInt8}
-@noinline ones_buffer() = finalizer(b -> set(b.pointer, 0), Buffer(set(Libc.malloc(16), 1)))
+@noinline ones_buffer() = finalizer(b -> set(b.pointer, 0), Buffer(set(memory, 1)))
 
 function sum_later(pointer)
     GC.gc()

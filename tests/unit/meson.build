@@ -16,6 +16,7 @@ foreach name, dependencies : unit_tests
     executable(
       name,
       name + '.c',
+      get_option('b_sanitize') == 'thread' ? 'sandbox.c' : [],
       include_directories: root,
       dependencies: [criterion, threads, dependencies],
       build_by_default: false,
@@ -24,7 +25,7 @@ foreach name, dependencies : unit_tests
     env: test_environment,
     depends: test_libraries,
     protocol: 'tap',
-    suite: ['unit', 'sanitizers'],
+    suite: name == 'verdicts' ? 'unit' : ['unit', 'sanitizers'],
     timeout: 120,
   )
 endforeach
