@@ -11,7 +11,7 @@ mutable struct CUDA._Resource
     const bytes::Int
     const context::CUDA.CuContext
     const owner::WeakRef
-    given_up::Bool # By unsafe_free! and its kin. The release may still be to come.
+    given_up::Bool # By unsafe_free! and its kin, with no lock. The release may still be to come.
     released::Bool
 end
 
@@ -19,10 +19,10 @@ mutable struct CUDA._Ledger
     const lock::ReentrantLock
     const resources::Vector{CUDA._Resource}
     const host_functions::Threads.Atomic{Int} # How many are yet to finish.
-    collections::Int # The count at the last sweep, or -1 if a sweep is due anyway.
+    const collections::Threads.Atomic{Int} # The count at the last sweep, or -1 if a sweep is due anyway.
     bytes::Int
 end
-CUDA._new_ledger() = CUDA._Ledger(ReentrantLock(), CUDA._Resource[], Threads.Atomic{Int}(0), 0, 0)
+CUDA._new_ledger() = CUDA._Ledger(ReentrantLock(), CUDA._Resource[], Threads.Atomic{Int}(0), Threads.Atomic{Int}(0), 0)
 
 function CUDA._resource(kind::Symbol, handle, bytes::Int=0)
     return CUDA._Resource(kind, UInt64(handle), bytes, CUDA.context(), WeakRef(), false, handle == 0)
@@ -68,12 +68,12 @@ CUDA._may_release() = !_native(:cuda_is_called_back, Bool)
 function CUDA._sweep(; urgent::Bool)
     ledger = _once(CUDA._new_ledger)
     collections = Int(Base.gc_num().pause)
-    urgent || (ledger.collections != collections && ledger.host_functions[] == 0) || return
+    urgent || (ledger.collections[] != collections && ledger.host_functions[] == 0) || return
     CUDA._may_release() || return
     @lock ledger.lock begin
-        ledger.collections = collections
+        ledger.collections[] = collections
         filter!(ledger.resources) do resource
-            (resource.given_up || resource.owner.value === nothing) && CUDA._release(ledger, resource)
+            (_atomic_load(resource, :given_up) || resource.owner.value === nothing) && CUDA._release(ledger, resource)
             return !resource.released
         end
     end
@@ -82,11 +82,11 @@ end
 
 function CUDA._give_up(owner)
     resource, ledger = owner.resource, _once(CUDA._new_ledger)
-    resource.given_up = true
+    _atomic_swap!(resource, :given_up, true)
     if CUDA._may_release() && ledger.host_functions[] == 0
         @lock ledger.lock CUDA._release(ledger, resource)
     else
-        ledger.collections = -1
+        ledger.collections[] = -1
     end
     return nothing
 end

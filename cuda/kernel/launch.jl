@@ -97,7 +97,7 @@ end
 
 function CUDA._simulate(data::Ptr{Cvoid}, launch::Ptr{Cvoid})
     kernel = unsafe_pointer_to_objref(data)::CUDA._Kernel
-    return _native(:cuda_run_grid, Nothing, kernel.code, _once(CUDA._barrier_code), launch, kernel.context.failure)
+    return _native(:cuda_run_grid, Nothing, kernel.code, _once(CUDA._barrier_code), launch, CUDA._failure_record(kernel.context))
 end
 CUDA._barrier_code() = _native(:cuda_specialize, Ptr{Cvoid}, _boxed(typeof(CUDA._simulated_barrier)))
 
@@ -174,11 +174,12 @@ struct CUDA._Failure
 end
 
 function CUDA._failure_record(context::CUDA.CuContext)
-    context.failure == C_NULL || return context.failure
+    known = _atomic_load(context, :failure)
+    known == C_NULL || return known
     record = CUDA.unwrap(CUDA.Driver.cuMemAllocHost(4096))
     unsafe_store!(Ptr{Int64}(record), 0)
-    @lock _once(CUDA._new_contexts).lock context.failure == C_NULL && (context.failure = record)
-    return context.failure
+    _atomic_cas!(context, :failure, known, Ptr{CUDA._Failure}(record)) # The loser of a race wastes a page.
+    return _atomic_load(context, :failure)
 end
 
 struct CUDA.KernelException <: Exception
@@ -187,7 +188,7 @@ end
 showerror(io::IO, e::CUDA.KernelException) = print(io, "KernelException: ", e.msg)
 
 @inline function CUDA._raise_failure(context::CUDA.CuContext)
-    record = context.failure
+    record = _atomic_load(context, :failure)
     record == C_NULL || unsafe_load(Ptr{Int64}(record)) == 0 || CUDA._report_failure(record)
     return nothing
 end

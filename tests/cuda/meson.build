@@ -21,6 +21,7 @@ test(
   'arrays, streams and kernels',
   stillpoint,
   args: ['test', '--cuda=simulated', meson.current_source_dir() / 'either'],
+  env: get_option('b_sanitize') == 'none' ? {} : {'ROUNDS': '100'},
   depends: test_libraries,
   suite: ['cuda', 'sanitizers'],
   timeout: 120,
