@@ -14,7 +14,50 @@ typedef struct CallSite {
     ForeignSignature signature;
     bool is_safe;
     size_t argument_words;
+    int split; // The number, from 1, of an argument that libffi gets as two; or 0.
 } CallSite;
+
+// Whether each eightbyte of a value goes in an integer register, one bit for each.
+static unsigned integer_halves(const VmType *type)
+{
+    unsigned halves = 0;
+    for (int i = 0; i < type->leaf_count; i++)
+        halves |= !vm_scalar_is_float(type->leaves[i].scalar) << type->leaves[i].offset / 8;
+    return halves;
+}
+
+// libffi 3.4.4 copies all of a struct of integers and then floats to its integer register. From the
+// last of those, the copy runs over the first float argument. Passed as a word and a double, the
+// struct takes the same two registers.
+static void avoid_overrun(VmRuntime *vm, CallSite *site)
+{
+    enum { LARGEST_IN_REGISTERS = 16 };
+    ffi_cif *description = &site->signature.description;
+    int count = site->signature.count;
+    int integers = site->signature.result->size > LARGEST_IN_REGISTERS, floats = 0;
+    for (int i = 0; FOREIGN_HAS_DIRECT_PATH && i < count; i++) {
+        const VmType *type = site->signature.arguments[i];
+        if (type->size > LARGEST_IN_REGISTERS)
+            continue;
+        int own_integers = __builtin_popcount(integer_halves(type));
+        int own_floats = (int)(type->size + 7) / 8 - own_integers;
+        if (integers + own_integers > FOREIGN_INTEGER_REGISTERS ||
+            floats + own_floats > FOREIGN_FLOAT_REGISTERS)
+            continue;
+        integers += own_integers;
+        floats += own_floats;
+        if (integers == FOREIGN_INTEGER_REGISTERS && own_floats && integer_halves(type) == 1)
+            site->split = i + 1;
+    }
+    if (!site->split)
+        return;
+    ffi_type **types = VM_NEW(&vm->arena, ffi_type *, count + 1);
+    for (int i = 0; i < count; i++)
+        types[i + (i >= site->split)] = description->arg_types[i];
+    types[site->split - 1] = &ffi_type_uint64;
+    types[site->split] = &ffi_type_double;
+    ffi_prep_cif(description, FFI_DEFAULT_ABI, count + 1, description->rtype, types);
+}
 
 static size_t words_of(const VmType *type)
 {
@@ -29,8 +72,11 @@ static bool call_through_libffi(VmThread *thread, VmSlot *slots)
         *next = storage;
     void *addresses[signature->count + 1];
     const VmSlot *argument = slots + 1;
-    for (int i = 0; i < signature->count; next += words_of(signature->arguments[i++]))
-        argument = foreign_pack(signature->arguments[i], argument, addresses[i] = next);
+    for (int i = 0, at = 0; i < signature->count; next += words_of(signature->arguments[i++])) {
+        argument = foreign_pack(signature->arguments[i], argument, addresses[at++] = next);
+        if (i + 1 == site->split)
+            addresses[at++] = next + 1;
+    }
     bool safe = vm_enter_c(thread, site->is_safe);
     ffi_call(&signature->description, FFI_FN(slots[0].p), result, addresses);
     if (!vm_leave_c(thread, safe))
@@ -241,6 +287,7 @@ Value *foreign_build_call(Builder *builder, Call call)
     if (fault)
         return build_message(builder, "ErrorException",
                              vm_arena_format(builder->arena, "ccall: %s", fault));
+    avoid_overrun(vm, plan.site);
     if (!find_function(builder, &plan, name, call.arguments[LIBRARY]))
         return NULL;
     if (gc_observes(vm->heap, GC_EVENT_CALL_ENTERED))

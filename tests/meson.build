@@ -13,6 +13,7 @@ test_libraries = [natives_library, plugin_library, simulated_driver, stillpoint]
 
 subdir('unit')
 subdir('command')
+subdir('language')
 subdir('model')
 subdir('cuda')
 subdir('suite')

@@ -27,8 +27,8 @@ typedef enum CoreKind {
     CORE_CALL,       // Callee, then arguments.
     CORE_SPLAT,      // children[0]..., as an argument of a call.
     CORE_WHERE,      // children[2], with `variable` a type variable between children[0] and [1].
-    CORE_CLOSURE,    // An instance of `closure`. Children: its static parameters, then its captures.
-    CORE_DEFINE,     // Carries out `definition`. Only in top-level code.
+    CORE_CLOSURE, // An instance of `closure`. Children: its static parameters, then its captures.
+    CORE_DEFINE,  // Carries out `definition`. Only in top-level code.
 } CoreKind;
 
 typedef struct Core {

@@ -99,6 +99,7 @@ typedef struct Function {
 // The struct whose constructors are being lowered.
 typedef struct Constructed {
     Syntax *name;
+    Syntax *current;        // What the constructor being lowered is called, such as `Point{T}`.
     SyntaxList field_types; // Absent where a field has none.
     int parameter_count, fewest_fields;
 } Constructed;

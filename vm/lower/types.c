@@ -76,6 +76,8 @@ Core *vm_lower_new(Lowering *l, Syntax *call)
     if (callee->kind == SYNTAX_CURLY) {
         type = vm_syntax_make(&l->syntax, SYNTAX_CURLY, callee, callee->count, callee->children);
         type->children[0] = constructed->name;
+    } else if (constructed->current->kind == SYNTAX_CURLY) {
+        type = constructed->current;
     } else if (constructed->parameter_count) {
         return FAIL(l, call, "`new` needs the type's parameters, as in `new{T}(...)`");
     }
@@ -261,6 +263,7 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
         if (callee->kind == SYNTAX_NAME && callee->name != name)
             vm_refuse_construct(l, callee, "functions other than constructors inside a struct",
                                 "define it after the struct");
+        layout.constructed.current = callee;
         Core *methods = vm_define_method(l, constructor, name, in_library);
         for (int j = 0; j < (methods->kind == CORE_BLOCK ? methods->count : 1); j++)
             PUSH(l, steps, methods->kind == CORE_BLOCK ? methods->children[j] : methods);
