@@ -71,7 +71,24 @@ _common_length(n::Int) = n
 end
 @noinline _throw_lengths(a, b) = throw(DimensionMismatch("lengths $a and $b cannot be broadcast together"))
 
+# Repeats each Vector of length 1 beforehand, which saves the loop a test at every element.
+@inline function _stretched(x, n::Int)
+    x isa _Broadcasted && return _new(typeof(x), x.f, _each_stretched(n, x.arguments...))
+    return x isa Vector && length(x) != n ? _repeated(x, n) : x
+end
+_each_stretched(n) = ()
+@inline _each_stretched(n, x, others...) = (_stretched(x, n), _each_stretched(n, others...)...)
+
+@noinline function _repeated(v::Vector{T}, n::Int) where {T}
+    repeated = _vector(T, 0, n)
+    for _ in 1:n
+        _push!(repeated, v[1])
+    end
+    return repeated
+end
+
 @inline function _broadcast_at(x, i::Int)
+    x isa Vector && return x[i]
     x isa _Scalar && return x.value
     x isa _Broadcasted || return x[length(x) == 1 ? 1 : i]
     x.f === _both && return _broadcast_at(x.arguments[1], i) && _broadcast_at(x.arguments[2], i)
@@ -86,7 +103,8 @@ function _materialize(tree)
     _holds(Union{AbstractVector,Tuple}, tree) || return _broadcast_at(tree, 1)
     n = _common_length(1, tree)
     _holds(AbstractVector, tree) || return ntuple(i -> _broadcast_at(tree, i), n)
-    result = [_broadcast_at(tree, i) for i in 1:n]
+    stretched = _stretched(tree, n)
+    result = [_broadcast_at(stretched, i) for i in 1:n]
     return result isa Vector{Bool} ? BitVector(result) : result
 end
 
@@ -94,8 +112,9 @@ function _materialize!(source, destination::AbstractVector)
     tree = _broadcasted(identity, source)
     n = length(destination)
     _common_length(n, tree) == n || _throw_lengths(n, _common_length(1, tree))
+    stretched = _stretched(tree, n)
     for i in 1:n
-        destination[i] = _broadcast_at(tree, i)
+        destination[i] = _broadcast_at(stretched, i)
     end
     return destination
 end

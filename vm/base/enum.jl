@@ -17,19 +17,29 @@ end
 function _member_names end
 function _member_values end
 
+# Gives the position of the member with this value, or 0.
+function _position_of(values::Vector, value)
+    for i in 1:length(values)
+        values[i] == value && return i
+    end
+    return 0
+end
+
 function _check_members(::Type{T}) where {T}
     values = _member_values(T)
-    allunique(values) || throw(ArgumentError("two members of the enum $T have the same value"))
-    return nothing
+    for i in 1:length(values)
+        _position_of(values, values[i]) == i || throw(ArgumentError("enum values are not unique"))
+    end
 end
 
 function _checked_member(::Type{T}, x::Integer) where {T}
-    return x in _member_values(T) ? x : throw(ArgumentError("invalid value for Enum $T: $x"))
+    _position_of(_member_values(T), x) > 0 && return x
+    throw(ArgumentError("invalid value for Enum $T: $x"))
 end
 
 function _member_name(x::Enum)
-    i = findfirst(==(getfield(x, 1)), _member_values(typeof(x)))
-    return i === nothing ? Symbol("<invalid #", getfield(x, 1), ">") : _member_names(typeof(x))[i]
+    i = _position_of(_member_values(typeof(x)), getfield(x, 1))
+    return i == 0 ? Symbol("<invalid #", getfield(x, 1), ">") : _member_names(typeof(x))[i]
 end
 
 (::Type{T})(x::Enum) where {T<:Integer} = T === Integer ? getfield(x, 1) : T(getfield(x, 1))

@@ -36,6 +36,7 @@ base_sources = files(
   'hash_table.c',
   'math.c',
   'number_text.c',
+  'printf.c',
   'sort.c',
   'storage.c',
   'system.c',

@@ -108,7 +108,9 @@ const VmNative vm_system_natives[] = {
 };
 
 const VmNative *const vm_base_natives[] = {
-    vm_text_natives,    vm_unicode_natives,    vm_number_text_natives,
-    vm_math_natives,    vm_hash_table_natives, vm_sort_natives,
-    vm_storage_natives, vm_system_natives,     NULL,
+    vm_text_natives,        vm_unicode_natives,
+    vm_number_text_natives, vm_math_natives,
+    vm_hash_table_natives,  vm_sort_natives,
+    vm_storage_natives,     vm_system_natives,
+    vm_printf_natives,      NULL,
 };

@@ -13,6 +13,15 @@ io = IOBuffer()
 @printf io "%s" "é"
 println(String(take!(io)), @sprintf("%6.2f%%", 99.5), Printf.format(Printf.Format("%." * "1f"), 0.26))
 
+@printf("%5s|%-6.1s|%#s|%s|%s|%d|%x|%5.1f|%#.0f|%3d%%\n", "日本", "日本", "q", 1.5, SubString("abc", 2), typemax(UInt64), Int8(-1), 2, 1.0, Int32(7))
+for bad in ("%d %d", "%y", "%", "none")
+    try
+        Printf.format(Printf.Format(bad), 1)
+    catch
+        println("rejected ", bad, @sprintf(""))
+    end
+end
+
 # prints: 1|    2|3    |-0004|+5| 6|007|-9223372036854775808|255
 # prints: ff|FF|0xff|000000ff|10|010|-ff|1|2
 # prints: 1.500000|3.14|  -2.500|1.0     |-0001.50|+2|0.2|1.50|-0.000000
@@ -21,3 +30,8 @@ println(String(take!(io)), @sprintf("%6.2f%%", 99.5), Printf.format(Printf.Forma
 # prints: a|    b|c    |hé|x|[1, 2]|é|  z|%|    é
 # prints:    1|0.50|1|2|0x00000000000000ff
 # prints: 1 2 é 99.50%0.3
+# prints:  日本|     |"q"|1.5|bc|18446744073709551615|-1|  2.0|1.|  7%
+# prints: rejected %d %d
+# prints: rejected %y
+# prints: rejected %
+# prints: rejected none
