@@ -52,12 +52,10 @@ static bool is_free(const char *cell)
     return gc_mark_of(cell + GC_LAYOUT_WORD) == GC_YOUNG;
 }
 
-// Opens a window on the next run of free cells in the thread's block, if there is one.
-static bool open_window(GcThread *thread, unsigned size_class)
+// Moves the cursor on to the next run of free cells in its block, and zeroes it. Returns the end of
+// the run, which is the cursor if there is none.
+static char *sweep_next_run(GcWindow *window, size_t wanted_bytes)
 {
-    GcWindow *window = &thread->windows[size_class];
-    if (!window->cursor)
-        return false;
     GcBlock *block = gc_block_of(window->cursor - 1);
     size_t size = block->cell_size;
     char *start = window->cursor, *last = (char *)block + GC_BLOCK_SIZE - size;
@@ -65,23 +63,40 @@ static bool open_window(GcThread *thread, unsigned size_class)
         start += size;
     window->cursor = window->limit = start;
     if (start > last)
-        return false;
+        return start;
 
-    // A window of one cell brings the next allocation back to the slow path.
-    size_t wanted = gc_polls(thread, GC_POLL_STRESS | GC_POLL_WATCHED) ? 0 : WINDOW_BYTES;
-    if ((size_t)(last - start) > wanted)
-        last = start + wanted;
+    if ((size_t)(last - start) > wanted_bytes)
+        last = start + wanted_bytes;
     char *end = start + size;
     if (block->live_bytes == 0)
         end += (size_t)(last - start) / size * size;
     while (end <= last && is_free(end))
         end += size;
-
     zero_cells(block, start, end);
-    window->limit = end;
+    return end;
+}
+
+static bool open_window(GcThread *thread, unsigned size_class)
+{
+    GcWindow *window = &thread->windows[size_class];
+    char **end = &thread->run_ends[size_class];
+    if (window->cursor && window->cursor == *end)
+        *end = sweep_next_run(window, gc_polls(thread, GC_POLL_STRESS) ? 0 : WINDOW_BYTES);
+    if (window->cursor == *end)
+        return false;
+    // A window of one cell brings the next allocation back to the slow path.
+    window->limit =
+        gc_polls(thread, GC_POLL_WATCHED) ? window->cursor + gc_cell_sizes[size_class] : *end;
     thread->open_windows |= UINT64_C(1) << size_class;
-    count_allocated(thread, end - start);
+    count_allocated(thread, window->limit - window->cursor);
     return true;
+}
+
+void gc_give_up_blocks(GcThread *thread)
+{
+    gc_empty_windows(thread);
+    memset(thread->windows, 0, sizeof thread->windows);
+    memset(thread->run_ends, 0, sizeof thread->run_ends);
 }
 
 static void lend(GcHeap *heap, GcBlock *block, size_t bytes)
@@ -108,6 +123,7 @@ static void *allocate_small(GcThread *thread, const GcLayout *layout, unsigned s
     if (!block)
         return NULL;
     thread->windows[size_class] = (GcWindow){gc_first_cell(block), gc_first_cell(block)};
+    thread->run_ends[size_class] = gc_first_cell(block);
     open_window(thread, size_class);
     return gc_try_allocate(thread, layout, size_class);
 }

@@ -5,7 +5,6 @@
 // so its cost does not grow with the heap. A full collection clears every mark first.
 #include "gc/internal.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -40,8 +39,7 @@ static void collect_stopped(GcThread *collector, bool full)
     heap->allocated_at_collection = heap->detached_allocated_bytes;
     for (GcThread *thread = heap->threads; thread; thread = thread->next) {
         if (!thread->dormant) {
-            gc_empty_windows(thread);
-            memset(thread->windows, 0, sizeof thread->windows);
+            gc_give_up_blocks(thread);
             running_threads++;
         }
         heap->allocated_at_collection += thread->allocated_bytes;

@@ -89,8 +89,7 @@ void gc_detach(GcThread *thread)
     gc_enable(thread, true);
 
     gc_mutex_lock(heap, &heap->threads_mutex);
-    gc_empty_windows(thread);
-    memset(thread->windows, 0, sizeof thread->windows);
+    gc_give_up_blocks(thread);
     heap->detached_allocated_bytes += atomic_exchange(&thread->allocated_bytes, 0);
     for (size_t index = 0; index < thread->remembered.count; index++)
         gc_list_push(&heap->detached_remembered, thread->remembered.items[index]);

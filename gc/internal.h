@@ -113,6 +113,9 @@ void gc_mutex_unlock(GcHeap *heap, GcMutex *mutex);
 bool gc_has_membarrier(void);
 void gc_membarrier(void);
 
+// allocate.c
+void gc_give_up_blocks(GcThread *thread);
+
 // region.c
 void gc_trip_assertion(GcThread *thread, const char *work);
 

@@ -63,6 +63,7 @@ typedef struct GcThread {
     GcHeap *heap;
 
     GcWindow windows[GC_SIZE_CLASSES];
+    char *run_ends[GC_SIZE_CLASSES]; // Cells from each cursor to here are free, and zeroed already.
     uint64_t open_windows;           // One bit for each window that may have cells left.
     _Atomic int64_t allocated_bytes; // Counts open windows in full.
     GcList remembered;               // Old objects into which it has stored young ones.

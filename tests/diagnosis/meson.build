@@ -1,0 +1,37 @@
+test(
+  'diagnosis scripts',
+  stillpoint,
+  args: ['test', '--cuda=simulated', meson.current_source_dir() / 'run', meson.current_source_dir() / 'check'],
+  depends: test_libraries,
+  suite: ['diagnosis', 'sanitizers'],
+  timeout: 300,
+)
+test(
+  'search scripts',
+  stillpoint,
+  args: ['test', meson.current_source_dir() / 'explore'],
+  depends: test_libraries,
+  suite: 'diagnosis',
+  timeout: 300,
+)
+foreach name : ['diagnosis', 'search']
+  test(
+    name,
+    python,
+    args: ['-m', 'unittest', 'test_' + name],
+    workdir: meson.current_source_dir() / '../command',
+    env: test_environment,
+    depends: test_libraries,
+    suite: 'diagnosis',
+    timeout: 300,
+  )
+endforeach
+test(
+  'watch',
+  python,
+  args: files('../command/test_watch.py'),
+  env: test_environment,
+  depends: [test_libraries, watch_library],
+  suite: 'diagnosis',
+  timeout: 600,
+)
