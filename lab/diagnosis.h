@@ -53,6 +53,7 @@ bool lab_find_deadlock(LabDiagnosis *diagnosis, bool nobody_else);
 extern const char *const lab_hint_for_finalizers, *const lab_hint_for_order;
 const char *lab_kind_name(LabKind kind);
 const char *lab_state_name(const LabSighting *thread);
+void lab_name_library(const LabHeld *held, char *name, size_t capacity); // That took it, or "".
 char *lab_read_line(const GcPlace *place); // From malloc, with a space for each tab; or NULL.
 void lab_write_place(FILE *out, const GcPlace *place);
 void lab_write_wait(FILE *out, const LabSighting *thread, const LabSnapshot *snapshot);

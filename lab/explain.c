@@ -100,11 +100,22 @@ static void write_object(FILE *out, LabKind kind, const void *object)
         fputs(kind == LAB_READ ? " (read)" : " (write)", out);
 }
 
+// A function that ends by locking jumps to the wrapper, and leaves our own file as the caller. Then
+// the lock's own address is the better clue.
+void lab_name_library(const LabHeld *held, char *name, size_t capacity)
+{
+    char own[128];
+    lab_file_at((const void *)lab_name_library, own, sizeof own);
+    lab_file_at(held->code, name, capacity);
+    if (strcmp(name, own) == 0)
+        lab_file_at(held->lock, name, capacity);
+}
+
 static void write_held(FILE *out, const LabHeld *held)
 {
     write_object(out, held->kind, held->lock);
     char library[128];
-    lab_file_at(held->code, library, sizeof library);
+    lab_name_library(held, library, sizeof library);
     if (*library)
         fprintf(out, ", taken in %s", library);
 }

@@ -1,7 +1,6 @@
 // A diagnosis as JSON, for programs. Keys are only ever added to a format.
 #include "lab/diagnosis.h"
 #include "lab/json.h"
-#include "lab/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,7 +63,7 @@ static json_t *place_to_json(const GcPlace *place)
 static json_t *held_to_json(const LabHeld *held)
 {
     char library[128];
-    lab_file_at(held->code, library, sizeof library);
+    lab_name_library(held, library, sizeof library);
     return json_pack("{ss so sb so}", "kind", lab_kind_name(held->kind), "address",
                      address_to_json(held->lock), "shared", held->kind == LAB_READ, "library",
                      lab_json_text(*library ? library : NULL));

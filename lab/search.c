@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 
 // Each abandoned schedule costs seconds, so a worker stops when most are, and at least this many.
-enum { MOST_ABANDONED = 5, MOST_SHRINKING_RUNS = 2000 };
+enum { MOST_ABANDONED = 5, MOST_SHRINKING_RUNS = 2000, MOST_SEEKING_RUNS = 200 };
 
 // Shared by the workers.
 typedef struct Tally {
@@ -85,6 +85,21 @@ static void shrink(LabRunner *runner, LabSchedule *failure)
     }
 }
 
+// What sampling finds may wander, with no departure that can be dropped. So this looks briefly for
+// a shorter way to the same failure.
+static void seek_shorter(LabRunner *runner, LabSchedule *failure)
+{
+    LabStrategy *strategy = lab_new_strategy(runner->seed, (int)failure->count - 1, 0, 1);
+    for (int runs = 0; runs < MOST_SEEKING_RUNS && failure->count > 2 && !is_late(runner); runs++) {
+        const LabRun *run = lab_try_next(strategy, runner);
+        if (!run || run->ending == LAB_ABANDONED)
+            break;
+        if (fails_alike(run, failure) && run->taken.count < failure->count)
+            lab_copy_schedule(failure, &run->taken);
+    }
+    lab_free_strategy(strategy);
+}
+
 static void work(LabRunner runner, const LabSearchOptions *options, int job, Tally *tally)
 {
     LabStrategy *strategy =
@@ -106,6 +121,7 @@ static void work(LabRunner runner, const LabSearchOptions *options, int job, Tal
         } else if (run->taken.verdict != LAB_OK && !atomic_exchange(&tally->found, true)) {
             lab_copy_schedule(&tally->failure, &run->taken);
             shrink(&runner, &tally->failure);
+            seek_shorter(&runner, &tally->failure);
         }
     }
     int bound = lab_exhausted_bound(strategy);

@@ -76,8 +76,8 @@ class Search(CommandTest):
         self.assertEqual(report["coverage"], "exhausted every schedule")
         _, report = self.explore("--schedules=3", "-e", SMALL)
         self.assertEqual([report["schedules"], report["coverage"][:7]], [3, "sampled"])
-        _, report = self.explore("--schedules=200", "--bound=1", "--jobs=2", "-e", SMALL)
-        self.assertEqual(report["schedules"], 200)
+        _, report = self.explore("--schedules=600", "--bound=1", "--jobs=2", "-e", SMALL)
+        self.assertEqual(report["schedules"], 600)
         self.assertIn("up to 1 preemption", report["coverage"])
         self.assertFalse((self.folder / "saved").exists())
 
