@@ -106,6 +106,8 @@ static bool write_text(Formatter *formatter, Conversion conversion, void *argume
         columns += width;
         length += size > 0 ? size : 1;
     }
+    // As in Julia, text that was cut counts as filling the precision.
+    columns = length < (size_t)text->length ? (size_t)conversion.precision : columns;
     conversion.zeros = false;
     return write_field(formatter, &conversion, "", 0, (VmText){text->bytes, length}, columns);
 }
