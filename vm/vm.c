@@ -129,11 +129,11 @@ void *vm_evaluate(VmThread *thread, const VmSource *source, bool *incomplete)
     return value && vm_may_work(thread, "the end of the program") ? value : NULL;
 }
 
-void *vm_get_global(VmThread *thread, const char *text)
+void *vm_get_global(VmThread *thread, const char *name)
 {
     VmRuntime *vm = thread->vm;
     vm_lock_compiler(thread);
-    const char *name = vm_name(vm, text);
+    name = vm_name(vm, name);
     VmBinding *binding = vm_program_binding(vm, name);
     if (binding->kind == VM_UNDECLARED && vm_julia_exports(name))
         binding = vm_library_binding(vm, name);

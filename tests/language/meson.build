@@ -3,6 +3,8 @@ on_stillpoint = ['--stillpoint', stillpoint.full_path()]
 # Signatures 479 and 483 put a struct in the last integer register, which libffi gets wrong.
 checks = {
   'language': [language_tests, on_stillpoint],
+  'language, unoptimized': [language_tests, '--stillpoint', stillpoint.full_path() + ' --unoptimized'],
+  'language, under stress': [language_tests, '--stillpoint', stillpoint.full_path() + ' --gc-stress'],
   'language on Julia': [language_tests, '--julia'],
   'list of functions': [files('../../scripts/list_functions.py'), '--check'],
   'random programs': [files('random_programs.py'), on_stillpoint],

@@ -177,7 +177,7 @@ static inline void *vm_parameter_object(VmType *parameter)
 // type.c: making types.
 VmFamily *vm_new_family(VmRuntime *vm, const char *name, VmType **variables, int count,
                         VmType *supertype, VmFamily traits);
-VmType *vm_data_type(VmRuntime *vm, VmFamily *family, VmType **parameters, int count);
+VmType *vm_data_type(VmRuntime *vm, VmFamily *family, VmType **given, int count);
 VmType *vm_tuple_type(VmRuntime *vm, VmType **elements, int count);
 VmType *vm_union_type(VmRuntime *vm, VmType **members, int count);
 VmType *vm_guessed_type(VmRuntime *vm, VmType *likely); // Only the specialiser sees these.

@@ -133,7 +133,9 @@ static VmThread *attach(VmRuntime *vm)
     thread->vm = vm;
     thread->attachment = attachment;
     thread->stack = stack;
-    thread->stack_limit = stack + VM_STACK_SLOTS;
+    // Under stress each call walks all frames, so endless recursion would take for ever to
+    // overflow.
+    thread->stack_limit = stack + VM_STACK_SLOTS / (vm->options.gc.stress ? 128 : 1);
     thread->c_errno = &errno;
     thread->c_stack_limit =
         (char *)__builtin_frame_address(0) - (gettid() == getpid() ? UNMEASURED_MAIN_STACK : 0);
