@@ -138,6 +138,15 @@ class Refusals(CommandTest):
                 self.assertLess(len(done.stderr), 2000)
         self.expect(self.command("/dev/zero"), 2, "", "64 MiB")
 
+    def test_long_tables(self):
+        numbers = ", ".join(map(str, range(70_000)))
+        few = numbers[: numbers.index(", 200,")]
+        pairs = ", ".join(f'"k{i}" => {i}' for i in range(2000))
+        tables = f"[{numbers}], UInt8[{few}], [{few}, 0.5], Dict({pairs}), Dict({pairs}, 0 => 0.5)"
+        done = self.script(f"foreach(t -> println(length(t), ' ', eltype(t)), Any[{tables}])")
+        expected = "70000 Int64\n200 UInt8\n201 Float64\n"
+        self.expect(done, 0, expected + "2000 Pair{String, Int64}\n2001 Pair{Any, Real}\n")
+
     def test_input_within_the_limits(self):
         text = "print(" + "(" * 200 + "1" + ")" * 200 + " - 1" * 900 + ")"
         self.expect(self.script(text), 0, "-899")

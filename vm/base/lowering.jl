@@ -77,6 +77,11 @@ function showerror(io::IO, e::MethodError)
     print(io, length(e.args) == 1 ? " \"" : "s \"", join(keys(e.args), "\", \""), '"')
 end
 
+# Long literals.
+
+@noinline _add_to_table!(table::Vector{T}, x) where {T} = (_push!(table, _convert(T, x)); nothing)
+_promoted_table(table::Vector{Any}) = collect(mapfoldl(typeof, promote_type, table), table)
+
 # Constructors.
 
 @inline _new_converted(::Type{T}, values...) where {T} = _new(T, _convert_fields(T, 1, values...)...)

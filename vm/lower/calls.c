@@ -159,6 +159,12 @@ Core *vm_lower_call(Lowering *l, Syntax *call)
         Syntax *name = vm_syntax_name(&l->syntax, call, call->children[2]->literal.text);
         return CORE(l, CORE_IS_DEFINED, vm_lower_global(l, name));
     }
+    if (vm_is_long_list(call) && vm_means_library(l, root, "Dict")) {
+        Core *type = vm_lower_expression(l, callee);
+        Core *pairs = vm_lower_long_list(l, vm_core_library(l, "Any"), call, 1);
+        return CORE(l, CORE_CALL, type,
+                    CALL(l, "Generator", vm_core_library(l, "identity"), pairs));
+    }
     vm_refuse_matrix_call(l, call);
 
     for (int i = 1; i < call->count; i++)

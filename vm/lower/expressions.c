@@ -2,6 +2,8 @@
 // call.
 #include "vm/lower/lowering.h"
 
+enum { LONGEST_CALLED_LIST = 100 };
+
 static Core *lower_name(Lowering *l, Syntax *name)
 {
     if (name->flags & SYNTAX_DOTTED)
@@ -44,6 +46,42 @@ CoreList vm_lower_arguments(Lowering *l, const Syntax *list, int first)
 static Core *call_on_children(Lowering *l, const char *name, const Syntax *list, int first)
 {
     return vm_core_call(l, name, vm_lower_arguments(l, list, first));
+}
+
+// A table of thousands of elements is filled one at a time, since a call would hold them all at
+// once.
+bool vm_is_long_list(const Syntax *list)
+{
+    for (int i = 0; list->count > LONGEST_CALLED_LIST && i < list->count; i++)
+        if (list->children[i]->kind == SYNTAX_SPLAT || list->children[i]->kind == SYNTAX_KEYWORD ||
+            list->children[i]->kind == SYNTAX_PARAMETERS)
+            return false;
+    return list->count > LONGEST_CALLED_LIST;
+}
+
+Core *vm_lower_long_list(Lowering *l, Core *type, const Syntax *list, int first)
+{
+    CoreList steps = {0};
+    type = vm_hold(l, &steps, type);
+    Core *vector = vm_temporary(
+        l, &steps,
+        CALL(l, "_vector", type, vm_core_integer(l, 0), vm_core_integer(l, list->count - first)));
+    for (int i = first; i < list->count; i++)
+        PUSH(l, steps,
+             CALL(l, "_add_to_table!", vector, vm_lower_expression(l, list->children[i])));
+    return vm_core_sequence(l, steps, vector);
+}
+
+static Core *lower_vector(Lowering *l, Syntax *vector)
+{
+    if (!vm_is_long_list(vector))
+        return call_on_children(l, "vect", vector, 0);
+    Syntax *first = vector->children[0];
+    for (int i = 0; i < vector->count; i++)
+        if (!vm_syntax_is_literal(vector->children[i], first->literal.kind))
+            return CALL(l, "_promoted_table",
+                        vm_lower_long_list(l, vm_core_library(l, "Any"), vector, 0));
+    return vm_lower_long_list(l, CALL(l, "typeof", vm_lower_expression(l, first)), vector, 0);
 }
 
 typedef struct Indexed {
@@ -93,6 +131,8 @@ Syntax *vm_resolve_index(Lowering *l, CoreList *steps, Syntax *index, bool hold_
 
 static Core *lower_index(Lowering *l, Syntax *index)
 {
+    if (vm_is_long_list(index))
+        return vm_lower_long_list(l, vm_lower_expression(l, index->children[0]), index, 1);
     CoreList steps = {0};
     Core *call = call_on_children(l, "getindex", vm_resolve_index(l, &steps, index, false), 0);
     return vm_core_sequence(l, steps, call);
@@ -167,7 +207,7 @@ static Core *lower_kind(Lowering *l, Syntax *syntax)
     case SYNTAX_TUPLE:
         return vm_lower_tuple(l, syntax);
     case SYNTAX_VECTOR:
-        return call_on_children(l, "vect", syntax, 0);
+        return lower_vector(l, syntax);
     case SYNTAX_CONCATENATION:
     case SYNTAX_COMPREHENSION:
         return lower_collection(l, syntax);
