@@ -9,7 +9,10 @@ test_environment = {
   'SCENARIOS': meson.current_source_dir() / 'scenarios',
   'STILLPOINT': stillpoint.full_path(),
 }
-test_libraries = [natives_library, plugin_library, simulated_driver, stillpoint]
+# Meson would put a library that a test depends on into LD_LIBRARY_PATH, where the simulated driver
+# would hide the real one.
+simulation = custom_target(output: 'simulation', command: ['touch', '@OUTPUT@'], depends: simulated_driver)
+test_libraries = [natives_library, plugin_library, simulation, stillpoint]
 
 subdir('unit')
 subdir('command')
