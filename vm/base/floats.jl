@@ -74,7 +74,10 @@ muladd(a, b, c) = a isa Real && b isa Real && c isa Real ? fma(a, b, c) : a * b 
 evalpoly(x, coefficients) = foldr((c, sum) -> muladd(x, sum, c), coefficients)
 
 _tolerance(x) = x isa AbstractFloat ? sqrt(eps(typeof(x))) : 0.0
+_tolerance(v::AbstractVector) = maximum(_tolerance, v; init=0.0)
 _default_tolerance(a, b, atol) = atol > 0 ? 0.0 : Float64(max(_tolerance(a), _tolerance(b)))
+
+_sum_of_squares(x) = x isa Number ? abs2(x) : sum(_sum_of_squares, x; init=0.0)
 
 function isapprox(a::Number, b::Number; atol=0, rtol=_default_tolerance(a, b, atol), nans=false)
     a == b && return true
@@ -83,9 +86,9 @@ function isapprox(a::Number, b::Number; atol=0, rtol=_default_tolerance(a, b, at
     return abs(x - y) <= max(atol, rtol * max(abs(x), abs(y)))
 end
 function isapprox(a::AbstractVector, b::AbstractVector; atol=0, rtol=nothing, nans=false)
-    norm(v) = sqrt(sum(abs2, v))
+    norm(v) = sqrt(_sum_of_squares(v))
     distance = norm(a - b)
-    relative = something(rtol, isempty(a) ? 0.0 : _default_tolerance(first(a), first(b), atol))
+    relative = something(rtol, _default_tolerance(a, b, atol))
     isfinite(distance) && return distance <= max(atol, relative * max(norm(a), norm(b)))
     return all(i -> isapprox(a[i], b[i]; atol, rtol=relative, nans), eachindex(a))
 end

@@ -220,6 +220,7 @@ static bool parse_float(VmThread *thread, VmSlot *slots)
     slots[1].i = in_range && text.length && end == copy + text.length;
     freelocale(plain);
     free(copy);
+    errno = thread->saved_errno;
     return true;
 }
 

@@ -59,7 +59,8 @@ datatype_alignment(::Type{T}) where {T} = _type_alignment(T)
 struct ReinterpretArray{T,S} <: AbstractArray{T,1}
     parent::Vector{S}
 end
-function reinterpret(::Type{T}, v::Union{Vector,CodeUnits}) where {T}
+reinterpret(::Type{T}, v::AbstractVector) where {T} = reinterpret(T, collect(v))
+function reinterpret(::Type{T}, v::Vector) where {T}
     if _is_plain(T) && _is_plain(eltype(v)) && sizeof(v) % sizeof(T) == 0
         return ReinterpretArray{T,eltype(v)}(v)
     end

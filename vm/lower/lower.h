@@ -47,3 +47,6 @@ bool vm_julia_exports(const char *name);
 
 // Gives a file's text, which the caller frees; or NULL, with the reason in errno.
 char *vm_read_source(const char *path, size_t *length);
+
+// The short name that `using` or `import` has given to the library's `path`, or NULL.
+const char *vm_imported_name(const VmFrontEnd *front_end, const char *path);

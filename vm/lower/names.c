@@ -138,6 +138,21 @@ void vm_import(Lowering *l, const Syntax *import)
     }
 }
 
+const char *vm_imported_name(const VmFrontEnd *front_end, const char *path)
+{
+    const VmLowerState *state = front_end->state;
+    for (int i = 0; state && i < state->imports.count; i++) {
+        const Import *import = &state->imports.items[i];
+        size_t length = strlen(import->path);
+        if (import->name && vm_same_text(import->path, path))
+            return import->name;
+        if (!import->name && !strncmp(import->path, path, length) && path[length] == '.' &&
+            vm_julia_exports(path))
+            return path + length + 1;
+    }
+    return NULL;
+}
+
 // Gives the name in Julia's library that a program means by this one, or NULL.
 static const char *visible_name(Lowering *l, const char *name)
 {

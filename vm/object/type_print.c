@@ -62,8 +62,14 @@ static void print_value(Printer *printer, const VmType *type, const void *bytes)
 
 static void print_family(Printer *printer, const VmFamily *family)
 {
+    const char *imported = vm_imported_name(&printer->vm->front_end, family->name);
+    if (family->in_library && imported) {
+        fputs(imported, printer->out);
+        return;
+    }
     bool hidden = family->in_library && strncmp(family->name, "CUDA.", 5) != 0 &&
-                  strncmp(family->name, "Test.", 5) != 0 && !vm_julia_exports(family->name);
+                  strncmp(family->name, "Test.", 5) != 0 &&
+                  (strchr(family->name, '.') || !vm_julia_exports(family->name));
     fprintf(printer->out, family->is_closure ? "var\"%s%s\"" : "%s%s",
             hidden && !family->is_closure ? "Base." : "", family->name);
 }

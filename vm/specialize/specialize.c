@@ -274,5 +274,7 @@ bool vm_end_compiling(VmThread *thread)
     for (int i = 0; i < VM_LARGEST_LAYER_COUNT; i++)
         if (thread->vm->options.layers[i] && thread->vm->options.layers[i]->compiled)
             thread->vm->options.layers[i]->compiled(thread);
+    // A foreign call that succeeds leaves errno alone, so compiling must leave no trace in it.
+    *thread->c_errno = thread->saved_errno;
     return thread->failure == VM_OK;
 }
