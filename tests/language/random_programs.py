@@ -13,6 +13,8 @@ import sys
 
 import engines
 
+PROGRAMS_IN_A_SCRIPT = 50
+SEPARATOR = "<end of program>"
 INTEGERS = "Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64".split()
 LITERALS = {
     "int": """0 1 2 3 7 (-1) (-5) 64 100 255 1000003 0x00 0x01 0x7f 0xff 0x8000 0xffffffff
@@ -93,6 +95,7 @@ def forms_in(text):
 
 class Program:
     def __init__(self, seed):
+        self.seed = seed
         self.random = random.Random(seed)
         self.variables = {kind: [f"{kind}1", f"{kind}2"] for kind in LITERALS}
 
@@ -172,18 +175,28 @@ class Program:
         guarded = "try\n{}\ncatch e\n    println(typeof(e))\nend"
         shapes = [self.pick("{}", *[guarded] * 4) for _ in range(4)]
         body = "\n".join(shape.format(self.block(3, False)) for shape in shapes)
-        return f"""{PRELUDE}function main(cell, table, {names})
+        return f"""function main{self.seed}(cell, table, {names})
 {body}
     return ({names})
 end
 cell, table = Cell(1, Point(0.5, Int8(1)), nothing), Dict(1 => 10, 2 => 20)
 try
-    println(repr(main(cell, table, {", ".join(values)})))
+    println(repr(main{self.seed}(cell, table, {", ".join(values)})))
 catch e
     println(typeof(e))
 end
 println(cell, sort(collect(table)))
+print("{SEPARATOR}")
 """
+
+
+def each_output(batches, outputs):
+    """The programs after one that ended its script have no output."""
+    return [
+        part
+        for batch, output in zip(batches, outputs)
+        for part in (output.split(SEPARATOR) + [""] * len(batch))[: len(batch)]
+    ]
 
 
 def main():
@@ -193,18 +206,20 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="of the first program")
     options = parser.parse_args()
     seeds = range(options.seed, options.seed + options.count)
-    scripts = [Program(seed).text() for seed in seeds]
+    step = PROGRAMS_IN_A_SCRIPT
+    batches = [seeds[start:][:step] for start in range(0, len(seeds), step)]
+    scripts = [PRELUDE + "".join(Program(seed).text() for seed in batch) for batch in batches]
     if not options.stillpoint:
         return print(*scripts)
 
-    expected = engines.on_julia(scripts)
-    actual = engines.on_stillpoint(shlex.split(options.stillpoint), scripts)
-    different = [case for case in zip(seeds, expected, actual) if case[1] != case[2]]
+    expected = each_output(batches, engines.on_julia(scripts))
+    actual = each_output(batches, engines.on_stillpoint(shlex.split(options.stillpoint), scripts))
+    different = [case for case in zip(seeds, expected, actual) if not case[1] or case[1] != case[2]]
     for seed, right, wrong in different:
         pairs = zip(right.split("\n"), wrong.split("\n") + [""])
         lines = next((pair for pair in pairs if pair[0] != pair[1]), (right, wrong))
         print(f"seed {seed}\n  Julia:      {lines[0]}\n  Stillpoint: {lines[1]}")
-    print(f"{len(scripts) - len(different)} of {len(scripts)} programs agree with Julia")
+    print(f"{len(seeds) - len(different)} of {len(seeds)} programs agree with Julia")
     return 1 if different else 0
 
 

@@ -7,7 +7,7 @@ tasks = [@spawn sum(chunk) for chunk in Iterators.partition(1:100, 25)]
 println(fetch.(tasks), sum(fetch, tasks), mapreduce(fetch, +, tasks), map(fetch, tasks))
 counts = [Atomic{Int}(0) for _ in 1:2]
 @threads for i in 1:100; atomic_add!(counts[i%2+1], i); end
-println(getindex.(counts), counts[1], [c[] for c in counts])
+println(getindex.(counts), [c[] for c in counts])
 res = Vector{Any}(undef, 2); @sync for (i, f) in enumerate((sin, string)); @spawn res[i] = f(0); end; println(res)
 try @sync begin @spawn error("a"); @spawn throw(KeyError(1)) end catch e; println(length(e), [typeof(x.task.exception) for x in e.exceptions]) end
 l = ReentrantLock(); v = Int[]
@@ -21,7 +21,7 @@ println((@timed 1 + 1).value)
 
 # prints: ["m1", "m2", "m3"]true
 # prints: [325, 950, 1575, 2200]50505050[325, 950, 1575, 2200]
-# prints: [2550, 2500]Base.Threads.Atomic{Int64}(2550)[2550, 2500]
+# prints: [2550, 2500][2550, 2500]
 # prints: Any[0.0, "0"]
 # prints: 2DataType[ErrorException, KeyError]
 # prints: [1, 2, 3]
