@@ -58,6 +58,7 @@ static LabSearchOptions search_options(const CliOptions *options)
         .timeout_seconds = options->lab.timeout_seconds,
         .report_file = options->lab.report_file,
         .save_file = options->save,
+        .timeline = options->lab.timeline,
     };
     if (options->shard)
         parse_shard(options->shard, &search);
@@ -106,7 +107,7 @@ static CliOptions options_to_replay(const LabSetting *setting, int argc, char **
 
     CliOptions options = {.runtime = saved.runtime, .code = saved.code};
     cli_parse_options(argc, argv, &options);
-    options.runtime.program_file = setting->script;
+    options.runtime.program_file = options.lab.timeline.script = setting->script;
     options.runtime.arguments = setting->arguments;
     options.runtime.argument_count = count_words(setting->arguments);
     return options;

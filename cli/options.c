@@ -27,6 +27,10 @@ static const Option table[] = {
     {0, "heap-limit", "SIZE", SIZE, AT(runtime.heap_limit),
      "Raise OutOfMemoryError past this size, such as 64M"},
     {0, "report", "FILE", TEXT, AT(lab.report_file), "Write the verdict as JSON"},
+    {0, "html", "FILE", TEXT, AT(lab.timeline.html_file),
+     "Write a page with the timeline, wait graph and source"},
+    {0, "trace", "FILE", TEXT, AT(lab.timeline.trace_file), "Write a trace that Perfetto opens"},
+    {0, "stats", "", FLAG, AT(lab.timeline.stats), "Print pauses, and who kept the world waiting"},
     {0, "cuda", "auto|driver|simulated", CHOICE, AT(runtime.cuda), "What libcuda.so.1 means"},
     {0, "gc-safe", "tagged|always|never", CHOICE, AT(runtime.gc_safe),
      "Which foreign calls run GC-safe"},
@@ -205,6 +209,8 @@ int cli_parse_options(int argc, char **argv, CliOptions *options)
     options->runtime.program_file = has_file ? argv[first] : NULL;
     options->runtime.arguments = (const char *const *)argv + first + has_file;
     options->runtime.argument_count = argc - first - has_file;
+    options->lab.timeline.script = options->runtime.program_file;
+    options->lab.timeline.code = options->code;
     options->lab.tags_ignored = options->runtime.gc_safe == SP_GC_SAFE_NEVER;
     return first;
 }

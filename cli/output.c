@@ -3,6 +3,7 @@
 // Each write is flushed at once, so a reader sees it even if the script then hangs or is killed.
 // Only in a burst are writes gathered, and then a short-lived thread flushes them soon afterwards.
 #include "cli/cli.h"
+#include "lab/timeline/timeline.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -59,6 +60,8 @@ static void begin_burst(void)
 int cli_write(void *data, int stream, const char *bytes, size_t length)
 {
     (void)data;
+    if (lab_is_recording && bytes)
+        lab_record_output(bytes, length);
     flockfile(stdout);
     bool to_stdout = stream == 1 && bytes;
     if (to_stdout && may_batch && !batching && ++writes > WRITES_IN_A_BURST)

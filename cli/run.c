@@ -2,6 +2,7 @@
 //
 // The runtime is finished but never closed: tasks may be stuck in C, and the process is ending.
 #include "cli/cli.h"
+#include "lab/timeline/timeline.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -19,6 +20,8 @@ void cli_print_failure(sp_runtime *failed, sp_status status)
     const char *message = sp_message(failed);
     bool is_refusal = status == SP_REFUSED || status == SP_INCOMPLETE;
     size_t length = strlen(message);
+    if (lab_is_recording)
+        lab_record_output(message, length);
     fflush(stdout);
     fprintf(stderr, "%s: %s%s", is_refusal ? "refused" : "ERROR", message,
             length && message[length - 1] == '\n' ? "" : "\n");

@@ -5,6 +5,7 @@
 #include "cuda/locations.h"
 #include "lab/diagnosis.h"
 #include "lab/json.h"
+#include "lab/timeline/timeline.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -23,6 +24,8 @@ typedef struct Watch {
     LabOptions options;
     json_t *report; // The gravest so far.
     size_t processes;
+    const char *drawn;  // The process whose timeline is kept: its report's path, less the suffix.
+    json_t *statistics; // That process's.
 } Watch;
 
 static const char *verdict_of(const json_t *report)
@@ -45,6 +48,30 @@ static void append_new_items(json_t *report, const json_t *other, const char *ke
     }
 }
 
+// With no finding it is the process that ended first, which under `Pkg.test` is the one that tests.
+static void choose_timeline(Watch *watch, const char *path, const json_t *report, bool is_ok)
+{
+    if (is_ok && watch->drawn)
+        return;
+    watch->drawn =
+        vm_arena_format(&watch->suite.arena, "%.*s", (int)(strrchr(path, '.') - path), path);
+    json_decref(watch->statistics);
+    watch->statistics = json_incref(json_object_get(report, "statistics"));
+}
+
+static bool copy_drawn_file(Watch *watch, const char *suffix, const char *path)
+{
+    if (!path)
+        return true;
+    VmArena *arena = &watch->suite.arena;
+    size_t length;
+    const char *bytes =
+        cli_read_whole_file(arena, vm_arena_format(arena, "%s.%s", watch->drawn, suffix), &length);
+    FILE *file = bytes ? fopen(path, "we") : NULL;
+    bool written = file && fwrite(bytes, 1, length, file) == length;
+    return (file && fclose(file) == 0 && written) || lab_cannot_write(path);
+}
+
 // Returns the gravest verdict so far. Hazards add up; any other finding ends the run.
 static LabVerdict read_reports(Watch *watch)
 {
@@ -58,6 +85,8 @@ static LabVerdict read_reports(Watch *watch)
         unlink(files.gl_pathv[index]);
         int known = cli_verdict_status(verdict_of(watch->report));
         int given = cli_verdict_status(verdict_of(report));
+        if (known == LAB_OK || (known == LAB_HAZARD && given != LAB_OK && given != LAB_HAZARD))
+            choose_timeline(watch, files.gl_pathv[index], report, given == LAB_OK);
         if (known == LAB_HAZARD && given == LAB_HAZARD) {
             append_new_items(watch->report, report, "advice");
             append_new_items(watch->report, report, "hazards");
@@ -100,10 +129,17 @@ static int conclude(Watch *watch, LabVerdict verdict, int status, const char *me
     }
     const char *path = watch->options.report_file;
     bool is_theirs = cli_verdict_status(verdict_of(watch->report)) != LAB_OK;
-    if (is_theirs)
-        json_object_set_new(watch->report, "verdict", json_string(lab_verdict_name(verdict)));
-    bool written = !path || (is_theirs ? lab_write_json(path, json_incref(watch->report))
-                                       : lab_write_report(path, &diagnosis));
+    json_t *report = is_theirs ? json_incref(watch->report) : lab_report_to_json(&diagnosis);
+    json_object_set_new(report, "verdict", json_string(lab_verdict_name(verdict)));
+    if (watch->statistics)
+        json_object_set_new(report, "statistics", watch->statistics);
+    bool written = !path || lab_write_json(path, json_incref(report));
+    const LabTimelineOptions *timeline = &watch->options.timeline;
+    written &= watch->drawn && verdict != LAB_REFUSED
+                   ? copy_drawn_file(watch, "html", timeline->html_file) &&
+                         copy_drawn_file(watch, "trace", timeline->trace_file)
+                   : lab_deliver_timeline(timeline, &diagnosis);
+    json_decref(report);
     json_decref(watch->report);
     cli_close_suite(&watch->suite);
     return written || status ? status : LAB_ERROR;
@@ -126,6 +162,12 @@ static bool prepare_environment(Watch *watch)
     setenv(LAB_WATCH_FOLDER, watch->suite.scratch, true);
     if (watch->options.check)
         setenv(LAB_WATCH_CHECK, "1", true);
+    if (watch->options.timeline.html_file)
+        setenv(LAB_WATCH_HTML, "1", true);
+    if (watch->options.timeline.trace_file)
+        setenv(LAB_WATCH_TRACE, "1", true);
+    if (watch->options.timeline.stats)
+        setenv(LAB_WATCH_STATS, "1", true);
     if (watch->options.timeout_seconds > 0)
         setenv(LAB_WATCH_TIMEOUT, vm_arena_format(arena, "%g", watch->options.timeout_seconds),
                true);
@@ -179,9 +221,10 @@ int cli_watch(int argc, char **argv)
     char **command = argv + cli_parse_options(argc, argv, &options);
     if (!*command)
         cli_refuse("`watch` needs a command, such as: stillpoint watch -- julia script.jl");
+    options.lab.timeline.script = NULL;
     Watch watch = {.options = options.lab};
     if ((options.lab.report_file && !lab_can_write(options.lab.report_file)) ||
-        !cli_open_scratch(&watch.suite))
+        !lab_can_write_timeline(&options.lab.timeline) || !cli_open_scratch(&watch.suite))
         return LAB_REFUSED;
     VmArena *arena = &watch.suite.arena;
     if (!is_named_julia(*command))

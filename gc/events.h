@@ -36,6 +36,7 @@ typedef enum GcEventKind {
     GC_EVENT_COLLECTION_ENDED, // Subject: its GcCollection. The world is about to restart.
     GC_EVENT_FINALIZER_BEGAN,  // Subject: the object.
     GC_EVENT_FINALIZER_ENDED,
+    GC_EVENT_REGION_CHANGED, // The thread has entered or left a manual safe region.
 } GcEventKind;
 
 #define GC_EVENT_BIT(kind) (UINT32_C(1) << (kind))

@@ -5,11 +5,13 @@ void gc_begin_region(GcThread *thread, const GcPlace *place)
 {
     gc_empty_windows(thread);
     atomic_store_explicit(&thread->region, place, memory_order_release);
+    gc_notify(thread, GC_EVENT_REGION_CHANGED, NULL);
 }
 
 void gc_end_region(GcThread *thread)
 {
     atomic_store_explicit(&thread->region, NULL, memory_order_release);
+    gc_notify(thread, GC_EVENT_REGION_CHANGED, NULL);
 }
 
 void gc_trip_assertion(GcThread *thread, const char *work)

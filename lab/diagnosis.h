@@ -38,6 +38,7 @@ typedef struct LabDiagnosis {
 // lab.c
 extern LabOptions lab_options;
 bool lab_start_with(const LabOptions *options, const LabSource *source); // As `lab_start`.
+const char *lab_label_of(const LabDiagnosis *diagnosis);
 void lab_advise_tag(LabDiagnosis *diagnosis, const GcPlace *call); // Unless a tag cannot help.
 void lab_add_finding(LabDiagnosis *diagnosis, const LabFinding *finding); // Unless it is there.
 // Whoever holds this may read the heap's places, and give the verdict.
@@ -57,9 +58,13 @@ void lab_name_library(const LabHeld *held, char *name, size_t capacity); // That
 char *lab_read_line(const GcPlace *place); // From malloc, with a space for each tab; or NULL.
 void lab_write_place(FILE *out, const GcPlace *place);
 void lab_write_wait(FILE *out, const LabSighting *thread, const LabSnapshot *snapshot);
+void lab_write_diagnosis(FILE *out, const char *label, const LabDiagnosis *diagnosis, bool colour);
+void lab_flush_program_output(void);
+bool lab_wants_colour(int descriptor); // It is a terminal, and NO_COLOR is not set.
 // Prints to standard error, after the program's own output. `label` opens the headline.
 void lab_explain(const char *label, const LabDiagnosis *diagnosis);
 
-// report.c. Both return false after a message.
+// report.c. Each returns false after a message.
+bool lab_cannot_write(const char *path); // Always, for the reason in `errno`.
 bool lab_can_write(const char *path);
 bool lab_write_report(const char *path, const LabDiagnosis *diagnosis);

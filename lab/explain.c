@@ -285,7 +285,7 @@ static void write_tag_advice(FILE *out, const GcPlace *call)
 }
 
 // A stuck thread may hold the stream's lock, and then what it guards is not changing.
-static void flush_program_output(void)
+void lab_flush_program_output(void)
 {
     if (lab_options.flush_output)
         lab_options.flush_output();
@@ -297,26 +297,42 @@ static void flush_program_output(void)
         funlockfile(stdout);
 }
 
+bool lab_wants_colour(int descriptor)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(descriptor) && !(refusal && *refusal) && terminal && strcmp(terminal, "dumb");
+}
+
+void lab_write_diagnosis(FILE *out, const char *label, const LabDiagnosis *diagnosis, bool colour)
+{
+    const char *fix = colour ? "\033[1;36mfix:\033[0m" : "fix:";
+    int hue = diagnosis->verdict == LAB_OK ? 36 : 31;
+    if (colour)
+        fprintf(out, "\033[1;%dm%s:\033[0;1m %s\033[0m\n", hue, label, diagnosis->headline);
+    else
+        fprintf(out, "%s: %s\n", label, diagnosis->headline);
+    write_threads(out, &diagnosis->snapshot);
+    for (size_t index = 0; index < diagnosis->finding_count; index++)
+        write_finding(out, &diagnosis->findings[index]);
+    if (diagnosis->advice_count > 0)
+        fprintf(out, "\n%s tag the waiting call%s, so that the collector need not wait for %s\n",
+                fix, diagnosis->advice_count > 1 ? "s" : "",
+                diagnosis->advice_count > 1 ? "them" : "it");
+    for (size_t index = 0; index < diagnosis->advice_count; index++)
+        write_tag_advice(out, diagnosis->advice[index]);
+    if (diagnosis->hint)
+        fprintf(out, "\n%s %s\n", fix, diagnosis->hint);
+}
+
 void lab_explain(const char *label, const LabDiagnosis *diagnosis)
 {
-    flush_program_output();
+    lab_flush_program_output();
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return;
-    fprintf(out, "%s: %s\n", label, diagnosis->headline);
-    write_threads(out, &diagnosis->snapshot);
-    for (size_t index = 0; index < diagnosis->finding_count; index++)
-        write_finding(out, &diagnosis->findings[index]);
-    if (diagnosis->advice_count > 0)
-        fprintf(out, "\nfix: tag the waiting call%s, so that the collector need not wait for %s\n",
-                diagnosis->advice_count > 1 ? "s" : "",
-                diagnosis->advice_count > 1 ? "them" : "it");
-    for (size_t index = 0; index < diagnosis->advice_count; index++)
-        write_tag_advice(out, diagnosis->advice[index]);
-    if (diagnosis->hint)
-        fprintf(out, "\nfix: %s\n", diagnosis->hint);
+    lab_write_diagnosis(out, label, diagnosis, lab_wants_colour(STDERR_FILENO));
     fclose(out);
     // This goes round `stderr`, whose lock a stuck thread may hold.
     dprintf(STDERR_FILENO, "%s", text);

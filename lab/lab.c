@@ -4,6 +4,7 @@
 #include "lab/monitor.h"
 #include "lab/scheduler.h"
 #include "lab/table.h"
+#include "lab/timeline/timeline.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -20,6 +21,11 @@ const char *lab_verdict_name(LabVerdict verdict)
     static const char *const names[] = {"ok",        "error",   "refused", "deadlock",
                                         "assertion", "timeout", "hazard"};
     return names[verdict];
+}
+
+const char *lab_label_of(const LabDiagnosis *diagnosis)
+{
+    return diagnosis->finding_count ? "hazard" : lab_verdict_name(diagnosis->verdict);
 }
 
 void lab_advise_tag(LabDiagnosis *diagnosis, const GcPlace *call)
@@ -67,15 +73,15 @@ void lab_unlock_verdict(void)
     lab_real()->pthread_mutex_unlock(&verdict_mutex);
 }
 
-// Returns false if the report cannot be written.
+// Returns false if a file cannot be written. The report comes last, since `watch` acts on it.
 static bool deliver(LabDiagnosis *diagnosis)
 {
-    if (lab_mode == LAB_SEARCHING && !lab_end_schedule(diagnosis))
-        return true;
-    if (*diagnosis->headline)
-        lab_explain(diagnosis->finding_count ? "hazard" : lab_verdict_name(diagnosis->verdict),
-                    diagnosis);
-    return !lab_options.report_file || lab_write_report(lab_options.report_file, diagnosis);
+    bool is_shown = lab_mode != LAB_SEARCHING || lab_end_schedule(diagnosis);
+    if (is_shown && *diagnosis->headline)
+        lab_explain(lab_label_of(diagnosis), diagnosis);
+    bool drawn = !lab_is_recording || lab_deliver_timeline(&lab_options.timeline, diagnosis);
+    const char *report = is_shown ? lab_options.report_file : NULL;
+    return (!report || lab_write_report(report, diagnosis)) && drawn;
 }
 
 // Other threads are stuck, and may hold what an exit handler needs.
@@ -117,6 +123,7 @@ static void become_child(void)
 {
     verdict_mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     lab_options.report_file = NULL;
+    lab_is_recording = false;
 }
 
 bool lab_start_with(const LabOptions *options, const LabSource *source)
@@ -125,6 +132,10 @@ bool lab_start_with(const LabOptions *options, const LabSource *source)
     LabMode mode = lab_is_in_search() ? LAB_SEARCHING : options->check ? LAB_CHECKING : LAB_RUNNING;
     if (mode != LAB_SEARCHING && options->report_file && !lab_can_write(options->report_file))
         return false;
+    if (mode != LAB_SEARCHING && !lab_can_write_timeline(&options->timeline))
+        return false;
+    if (lab_wants_timeline(&options->timeline) && (mode != LAB_SEARCHING || lab_is_drawn()))
+        lab_start_recording();
     pthread_atfork(NULL, NULL, become_child);
     lab_track_threads(mode, source);
     if (mode != LAB_SEARCHING)

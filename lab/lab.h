@@ -18,12 +18,20 @@ typedef enum LabVerdict {
     LAB_HAZARD,
 } LabVerdict;
 
+// What to make of the run's events. With none of the three, they are not recorded.
+typedef struct LabTimelineOptions {
+    const char *html_file, *trace_file;
+    bool stats;
+    const char *script, *code; // For the page: the program's file, or else its text.
+} LabTimelineOptions;
+
 typedef struct LabOptions {
     bool check;              // Also predict the faults that the run could have had.
     bool tags_ignored;       // --gc-safe=never is in force, so no tag can help.
     bool is_guest;           // The process is another runtime's, so SIGUSR1 is left to it.
     double timeout_seconds;  // 0 for none.
     const char *report_file; // NULL for none.
+    LabTimelineOptions timeline;
     // Writes out what the program has printed, before a verdict. It is called from any thread while
     // the others may be stuck, so it must not wait for them. C's `stdout` is flushed anyway.
     void (*flush_output)(void);

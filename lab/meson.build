@@ -29,4 +29,5 @@ lab_sources = files(
 # Loading one more shared library would be a tenth of the start-up time.
 lab_dependencies = [dependency('jansson', static: true), threads]
 
+subdir('timeline')
 subdir('watch')

@@ -3,6 +3,7 @@
 #include "lab/check.h"
 #include "lab/diagnosis.h"
 #include "lab/scheduler.h"
+#include "lab/timeline/timeline.h"
 
 #include <errno.h>
 
@@ -17,9 +18,10 @@ static const uint32_t events_for_checking =
     EVENT(CALL_ENTERED) | EVENT(CALL_LEFT) | EVENT(CALLBACK_ENTERED) | EVENT(CALLBACK_LEFT) |
     EVENT(POINTER_PASSED) | EVENT(LOCK_WANTED) | EVENT(LOCK_TAKEN) | EVENT(LOCK_RELEASED) |
     EVENT(POSSIBLE_SAFEPOINT) | EVENT(MARKED);
-static const uint32_t events_for_searching = EVENT(SWITCH_POINT) | EVENT(POSSIBLE_SAFEPOINT) |
-                                             EVENT(STATE_CHANGED) | EVENT(COLLECTION_ENDED) |
-                                             EVENT(TASK_STARTED) | EVENT(CALLBACK_ENTERED);
+// Calls are compiled differently when observed, and a schedule must fit with or without a timeline.
+static const uint32_t events_for_searching =
+    EVENT(CALL_ENTERED) | EVENT(SWITCH_POINT) | EVENT(POSSIBLE_SAFEPOINT) | EVENT(STATE_CHANGED) |
+    EVENT(COLLECTION_ENDED) | EVENT(TASK_STARTED) | EVENT(CALLBACK_ENTERED);
 
 static void describe(void *mutator, int depth, LabMutator *description)
 {
@@ -78,6 +80,8 @@ static void notify(void *data, GcThread *thread, GcEventKind kind, const void *s
     LabThread *self = lab_self();
     if (self)
         track(self, thread, kind, subject);
+    if (self && lab_is_recording)
+        lab_record_event(self, thread, kind, subject);
     if (self && lab_mode == LAB_CHECKING)
         lab_check_event(self, thread, kind, subject);
     if (self && lab_mode == LAB_SEARCHING)
@@ -112,7 +116,8 @@ bool lab_start(const LabOptions *options, GcOptions *gc)
         return false;
     gc->on_assertion = assertion_tripped;
     gc->observer = (GcObserver){
-        .events = events_for_running | (lab_mode == LAB_CHECKING ? events_for_checking : 0) |
+        .events = events_for_running | lab_recorded_events() |
+                  (lab_mode == LAB_CHECKING ? events_for_checking : 0) |
                   (lab_mode == LAB_SEARCHING ? events_for_searching : 0),
         .notify = notify,
     };

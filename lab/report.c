@@ -1,6 +1,7 @@
 // A diagnosis as JSON, for programs. Keys are only ever added to a format.
 #include "lab/diagnosis.h"
 #include "lab/json.h"
+#include "lab/timeline/timeline.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,7 +23,7 @@ json_t *lab_json_text(const char *text)
     return value;
 }
 
-static bool cannot_write(const char *path)
+bool lab_cannot_write(const char *path)
 {
     dprintf(STDERR_FILENO, "stillpoint: cannot write %s: %s\n", path, strerror(errno));
     return false;
@@ -32,7 +33,7 @@ static bool cannot_write(const char *path)
 bool lab_can_write(const char *path)
 {
     int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    return file >= 0 ? close(file) == 0 : cannot_write(path);
+    return file >= 0 ? close(file) == 0 : lab_cannot_write(path);
 }
 
 bool lab_write_json(const char *path, json_t *value)
@@ -41,7 +42,7 @@ bool lab_write_json(const char *path, json_t *value)
     bool written = file && json_dumpf(value, file, JSON_INDENT(2)) == 0 && fputc('\n', file) != EOF;
     written = file && fclose(file) == 0 && written;
     if (!written)
-        cannot_write(path);
+        lab_cannot_write(path);
     json_decref(value);
     return written;
 }
@@ -51,7 +52,7 @@ static json_t *address_to_json(const void *address)
     return json_sprintf("%p", address);
 }
 
-static json_t *place_to_json(const GcPlace *place)
+json_t *lab_place_to_json(const GcPlace *place)
 {
     if (!place)
         return json_null();
@@ -90,15 +91,15 @@ static json_t *thread_to_json(const LabSighting *thread, const LabSnapshot *snap
 {
     json_t *stack = json_array(), *holds = json_array();
     for (int index = 0; index < thread->mutator.place_count; index++)
-        json_array_append_new(stack, place_to_json(thread->mutator.places[index]));
+        json_array_append_new(stack, lab_place_to_json(thread->mutator.places[index]));
     for (int index = 0; index < thread->hold_count; index++)
         json_array_append_new(holds, held_to_json(&thread->holds[index]));
     return json_pack("{ss si ss sb sb so so so so so}", "name", thread->name, "task",
                      thread->mutator.task, "state", lab_state_name(thread), "involved",
                      thread->involved, "in_finalizer", thread->finalizing, "place",
-                     place_to_json(lab_user_place(&thread->mutator)), "safe_region",
-                     place_to_json(thread->mutator.region), "stack", stack, "holds", holds, "waits",
-                     wait_to_json(thread, snapshot));
+                     lab_place_to_json(lab_user_place(&thread->mutator)), "safe_region",
+                     lab_place_to_json(thread->mutator.region), "stack", stack, "holds", holds,
+                     "waits", wait_to_json(thread, snapshot));
 }
 
 static json_t *finding_to_json(const LabFinding *finding)
@@ -107,14 +108,14 @@ static json_t *finding_to_json(const LabFinding *finding)
     for (int index = 0; index < finding->note_count; index++)
         json_array_append_new(notes,
                               json_pack("{ss so}", "text", finding->notes[index].text, "place",
-                                        place_to_json(finding->notes[index].place)));
+                                        lab_place_to_json(finding->notes[index].place)));
     return json_pack("{ss ss so so so}", "cause", finding->cause, "message", finding->headline,
                      "subject",
                      finding->subject.lock ? held_to_json(&finding->subject) : json_null(), "notes",
                      notes, "hint", lab_json_text(finding->hint));
 }
 
-bool lab_write_report(const char *path, const LabDiagnosis *diagnosis)
+json_t *lab_report_to_json(const LabDiagnosis *diagnosis)
 {
     json_t *advice = json_array(), *threads = json_array(), *hazards = json_array();
     for (size_t index = 0; index < diagnosis->advice_count; index++) {
@@ -129,13 +130,19 @@ bool lab_write_report(const char *path, const LabDiagnosis *diagnosis)
     for (size_t index = 0; index < diagnosis->finding_count; index++)
         json_array_append_new(hazards, finding_to_json(&diagnosis->findings[index]));
     const char *message = *diagnosis->headline ? diagnosis->headline : NULL;
-    return lab_write_json(
-        path,
-        json_pack(
-            "{si ss so so so so so so sI so}", "format", REPORT_FORMAT, "verdict",
-            lab_verdict_name(diagnosis->verdict), "cause", lab_json_text(diagnosis->cause),
-            "message", lab_json_text(message), "advice", advice, "hint",
-            lab_json_text(diagnosis->hint), "threads", threads, "hazards", hazards, "schedules",
-            (json_int_t)(diagnosis->coverage || diagnosis->schedules ? diagnosis->schedules : 1),
-            "coverage", lab_json_text(diagnosis->coverage)));
+    json_t *report = json_pack(
+        "{si ss so so so so so so sI so}", "format", REPORT_FORMAT, "verdict",
+        lab_verdict_name(diagnosis->verdict), "cause", lab_json_text(diagnosis->cause), "message",
+        lab_json_text(message), "advice", advice, "hint", lab_json_text(diagnosis->hint), "threads",
+        threads, "hazards", hazards, "schedules",
+        (json_int_t)(diagnosis->coverage || diagnosis->schedules ? diagnosis->schedules : 1),
+        "coverage", lab_json_text(diagnosis->coverage));
+    if (lab_is_recording)
+        json_object_set_new(report, "statistics", lab_statistics_to_json());
+    return report;
+}
+
+bool lab_write_report(const char *path, const LabDiagnosis *diagnosis)
+{
+    return lab_write_json(path, lab_report_to_json(diagnosis));
 }

@@ -66,6 +66,7 @@ typedef enum LabEnding { LAB_UNFINISHED, LAB_FINISHED, LAB_ABANDONED, LAB_MISFIT
 typedef struct LabRun {
     // The plan.
     bool is_shown; // The output, the diagnosis and the report are wanted, and it must fit exactly.
+    bool is_drawn; // Only the timeline is wanted.
     uint64_t priority_seed; // Not 0 for a sampled schedule.
     uint32_t trigger_count;
     LabTrigger triggers[LAB_MOST_TRIGGERS];

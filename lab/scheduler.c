@@ -62,6 +62,11 @@ bool lab_is_in_search(void)
     return run;
 }
 
+bool lab_is_drawn(void)
+{
+    return run->is_shown || run->is_drawn;
+}
+
 int64_t lab_virtual_now_ns(void)
 {
     return now_ns += STEP_NS;

@@ -8,6 +8,7 @@
 // before the second thread is made; it may fork, and the plan may have changed when it returns.
 void lab_enter_search(LabRun *shared, void (*at_second_thread)(void));
 bool lab_is_in_search(void);
+bool lab_is_drawn(void); // This schedule is the one whose timeline is wanted.
 void lab_start_scheduler(GcObserver *observer);
 // Records the outcome. Returns whether the diagnosis is to be shown.
 bool lab_end_schedule(LabDiagnosis *diagnosis);

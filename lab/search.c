@@ -4,6 +4,7 @@
 #include "lab/diagnosis.h"
 #include "lab/strategy.h"
 #include "lab/table.h"
+#include "lab/timeline/timeline.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -180,6 +181,7 @@ static int conclude(LabDiagnosis *diagnosis, const LabSearchOptions *options)
 {
     lab_explain(lab_verdict_name(diagnosis->verdict), diagnosis);
     bool reported = !options->report_file || lab_write_report(options->report_file, diagnosis);
+    reported &= lab_deliver_timeline(&options->timeline, diagnosis);
     return reported || diagnosis->verdict != LAB_OK ? (int)diagnosis->verdict : LAB_ERROR;
 }
 
@@ -248,7 +250,19 @@ static int tell_failure(LabRunner *runner, const LabSetting *setting, const Tall
     return (int)failure->verdict;
 }
 
-static int tell_no_failure(const Tally *tally, const LabSearchOptions *options)
+// With no failure to draw, the timeline is that of the schedule with no departures.
+static void draw_first_schedule(LabRunner *runner, const LabDiagnosis *summary)
+{
+    LabRun *run = lab_plan_run(runner, true);
+    if (!run)
+        return;
+    run->is_drawn = true;
+    run->schedules = summary->schedules;
+    snprintf(run->coverage, sizeof run->coverage, "%s", summary->headline);
+    lab_execute(runner, run);
+}
+
+static int tell_no_failure(LabRunner *runner, const Tally *tally, const LabSearchOptions *options)
 {
     char coverage[192] = "";
     describe_coverage(tally, options, coverage, sizeof coverage);
@@ -256,7 +270,10 @@ static int tell_no_failure(const Tally *tally, const LabSearchOptions *options)
     summary.verdict = tally->timed_out ? LAB_TIMEOUT : tally->schedules ? LAB_OK : LAB_ERROR;
     snprintf(summary.headline, sizeof summary.headline, "no failure in %" PRId64 " schedule%s: %s",
              summary.schedules, summary.schedules == 1 ? "" : "s", coverage);
-    return conclude(&summary, options);
+    int status = conclude(&summary, options);
+    if (status == LAB_OK && lab_wants_timeline(&options->timeline))
+        draw_first_schedule(runner, &summary);
+    return status;
 }
 
 // A file that the search might never need is not left behind, or emptied, by the test.
@@ -272,6 +289,7 @@ int lab_explore(const LabProgram *program, const LabSetting *setting,
                 const LabSearchOptions *options)
 {
     if ((options->report_file && !lab_can_write(options->report_file)) ||
+        !lab_can_write_timeline(&options->timeline) ||
         (options->save_file && !can_save(options->save_file)))
         return LAB_REFUSED;
     signal(SIGUSR1, SIG_IGN);
@@ -280,7 +298,7 @@ int lab_explore(const LabProgram *program, const LabSetting *setting,
     tally->bound = LAB_EVERY_SCHEDULE;
     run_workers(&runner, options, tally);
     int status = tally->found ? tell_failure(&runner, setting, tally, options)
-                              : tell_no_failure(tally, options);
+                              : tell_no_failure(&runner, tally, options);
     lab_close_runner(&runner);
     munmap(tally, sizeof *tally);
     return status;
@@ -289,7 +307,8 @@ int lab_explore(const LabProgram *program, const LabSetting *setting,
 int lab_replay(const LabProgram *program, const LabSchedule *schedule,
                const LabSearchOptions *options)
 {
-    if (options->report_file && !lab_can_write(options->report_file))
+    if ((options->report_file && !lab_can_write(options->report_file)) ||
+        !lab_can_write_timeline(&options->timeline))
         return LAB_REFUSED;
     signal(SIGUSR1, SIG_IGN);
     LabRunner runner = new_runner(program, schedule->seed, options->timeout_seconds);

@@ -20,6 +20,7 @@ typedef struct LabSearchOptions {
     int shard, shard_count; // From 0.
     double timeout_seconds;
     const char *report_file, *save_file; // With no `save_file`, one is made among temporary files.
+    LabTimelineOptions timeline;
 } LabSearchOptions;
 
 int lab_explore(const LabProgram *program, const LabSetting *setting,
@@ -36,7 +37,7 @@ bool lab_load_schedule(const char *path, LabSavedSchedule *saved, char *reason, 
 void lab_free_schedule(LabSavedSchedule *saved);
 bool lab_save_schedule(const char *path, const LabSetting *setting, const LabSchedule *schedule);
 
-// Of `options`, only the timeout and the report file count.
+// Of `options`, only the timeout, the report file and the timeline count.
 int lab_replay(const LabProgram *program, const LabSchedule *schedule,
                const LabSearchOptions *options);
 // Prints and reports that a schedule does not fit.

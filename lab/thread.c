@@ -7,6 +7,7 @@
 #include "lab/check.h"
 #include "lab/monitor.h"
 #include "lab/scheduler.h"
+#include "lab/timeline/timeline.h"
 
 #include <limits.h>
 #include <string.h>
@@ -140,6 +141,8 @@ void lab_describe(const LabThread *thread, int depth, LabMutator *description)
 
 static void set_wait(LabThread *self, const LabWait *wait)
 {
+    if (lab_is_recording)
+        lab_record_wait(self, wait);
     lab_real()->pthread_mutex_lock(&self->guard);
     self->wait = *wait;
     self->wait_count++;
@@ -173,6 +176,8 @@ LabHold *lab_add_hold(LabThread *self, LabKind kind, const void *lock, const voi
     int count = self->hold_count;
     if (count == LAB_MOST_HOLDS)
         return NULL;
+    if (lab_is_recording)
+        lab_record_hold(self, kind, lock, true);
     copy_hold(&self->holds[count], kind, lock, code);
     set_relaxed(&self->hold_count, count + 1);
     return &self->holds[count];
@@ -200,6 +205,8 @@ static void remove_hold_of_another(const void *lock)
 void lab_remove_hold(LabThread *self, const void *lock)
 {
     LabHold *hold = lab_find_hold(self, lock);
+    if (lab_is_recording)
+        lab_record_hold(self, hold ? hold->kind : LAB_MUTEX, lock, false);
     if (!hold) {
         remove_hold_of_another(lock);
         return;

@@ -6,6 +6,7 @@
 // world. In a process that is not Julia, every wrapper just passes its call on.
 #include "lab/check.h"
 #include "lab/table.h"
+#include "lab/timeline/timeline.h"
 #include "lab/watch/julia.h"
 #include "lab/watch/stack.h"
 #include "lab/watch/watch.h"
@@ -215,6 +216,9 @@ LAB_WRAPPER int mprotect(void *address, size_t size, int protection)
     if (self && this_mutator.julia) {
         bool stopping = protection == PROT_NONE;
         collector = stopping ? lab_julia_id(this_mutator.julia) : 0;
+        if (lab_is_recording && stopping != self->stops % 2)
+            lab_record_event(self, NULL,
+                             stopping ? GC_EVENT_STOP_REQUESTED : GC_EVENT_COLLECTION_ENDED, NULL);
         self->stops = stopping ? self->stops | 1 : self->stops + self->stops % 2;
         if (stopping)
             note_safepoint("and is still held during a collection, in or after", true);
@@ -247,13 +251,17 @@ __attribute__((constructor)) static void start(int count, char **arguments)
     JuliaPresence presence = folder ? lab_julia_find(&version) : JULIA_ABSENT;
     if (presence == JULIA_ABSENT)
         return;
-    static char report[PATH_MAX];
+    static char report[PATH_MAX], page[PATH_MAX], trace[PATH_MAX];
+    snprintf(page, sizeof page, "%s/%d.html", folder, getpid());
+    snprintf(trace, sizeof trace, "%s/%d.trace", folder, getpid());
     snprintf(report, sizeof report, "%s/%d.json", folder, getpid());
     LabOptions options = {
         .check = getenv(LAB_WATCH_CHECK),
         .is_guest = true,
         .timeout_seconds = timeout ? strtod(timeout, NULL) : 0,
         .report_file = report,
+        .timeline = {getenv(LAB_WATCH_HTML) ? page : NULL, getenv(LAB_WATCH_TRACE) ? trace : NULL,
+                     getenv(LAB_WATCH_STATS)},
     };
     if (presence == JULIA_UNKNOWN_VERSION) {
         lab_options = options;

@@ -7,3 +7,7 @@
 #define LAB_WATCH_FOLDER "STILLPOINT_WATCH_FOLDER"
 #define LAB_WATCH_CHECK "STILLPOINT_WATCH_CHECK"     // Set for --check.
 #define LAB_WATCH_TIMEOUT "STILLPOINT_WATCH_TIMEOUT" // In seconds.
+// Each is set for its option. The files are named like the report, and written before it.
+#define LAB_WATCH_HTML "STILLPOINT_WATCH_HTML"
+#define LAB_WATCH_TRACE "STILLPOINT_WATCH_TRACE"
+#define LAB_WATCH_STATS "STILLPOINT_WATCH_STATS"

@@ -24,5 +24,9 @@ static inline bool vm_leave_c(VmThread *thread, bool safe)
     thread->saved_errno = *thread->c_errno;
     if (safe)
         gc_leave_safe(&thread->gc);
-    return __builtin_expect(thread->failure == VM_OK, 1);
+    if (__builtin_expect(thread->failure == VM_OK, 1))
+        return true;
+    // The error skips the instruction that would have said so.
+    gc_emit(&thread->gc, GC_EVENT_CALL_LEFT, &vm_position(thread)->site->place->place);
+    return false;
 }

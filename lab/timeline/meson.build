@@ -1,0 +1,18 @@
+# Each script comes after those that it imports.
+page_files = files(
+  'page/page.html',
+  'page/page.css',
+  'page/run.js',
+  'page/words.js',
+  'page/chart.js',
+  'page/graph.js',
+  'page/source.js',
+  'page/page.js',
+)
+
+lab_sources += files('page.c', 'record.c', 'statistics.c', 'steps.c', 'timeline.c', 'trace.c')
+lab_sources += custom_target(
+  input: page_files,
+  output: 'page_text.c',
+  command: [python, files('embed_page.py'), '@OUTPUT@', '@INPUT@'],
+)

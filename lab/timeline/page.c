@@ -1,0 +1,168 @@
+// Writes the page: its fixed text, which the build puts together, around one run's data.
+//
+// A long run does the same few things over and over. So all of a step but its time and its end is a
+// shape, which is written once, and a step is three small numbers. All that comes from the user
+// travels as JSON, and the scripts only ever show it as text.
+#include "lab/table.h"
+#include "lab/timeline/moment.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LONGEST_SOURCE = 4 << 20 };
+
+extern const char lab_page_opening[], lab_page_closing[];
+
+typedef struct Page {
+    LabTable place_numbers, shape_numbers;
+    json_t *places, *sources, *prints;
+    const LabMoment **shapes;
+    size_t shape_count;
+} Page;
+
+// A script may have come from a pipe, which cannot be read again.
+static void add_source(Page *page, const char *path)
+{
+    json_t *name = lab_json_text(path);
+    struct stat status;
+    bool is_wanted = !json_object_get(page->sources, json_string_value(name)) &&
+                     stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                     status.st_size <= LONGEST_SOURCE;
+    FILE *file = is_wanted ? fopen(path, "re") : NULL;
+    if (file) {
+        char *text = lab_allocate((size_t)status.st_size + 1);
+        if (fread(text, 1, (size_t)status.st_size, file) > 0)
+            json_object_set_new(page->sources, json_string_value(name), lab_json_text(text));
+        free(text);
+        fclose(file);
+    }
+    json_decref(name);
+}
+
+static void add_source_of(Page *page, const GcPlace *place)
+{
+    if (place && !place->in_library)
+        add_source(page, place->file);
+}
+
+// Counts from 1, and gives 0 for none.
+static uint64_t place_number(Page *page, const GcPlace *place)
+{
+    uint64_t *number = place ? &lab_table_entry(&page->place_numbers, (uintptr_t)place)->number : 0;
+    if (number && !*number) {
+        json_array_append_new(page->places, lab_place_to_json(place));
+        *number = json_array_size(page->places);
+        add_source_of(page, place);
+    }
+    return number ? *number : 0;
+}
+
+static uint64_t shape_number(Page *page, const LabMoment *step)
+{
+    char *text = step->kind == LAB_MOMENT_PRINT ? lab_printed_text(step) : NULL;
+    bool is_lost = step->kind == LAB_MOMENT_PRINT && !text;
+    uint64_t key = lab_mix(lab_mix((uintptr_t)step->place, (uintptr_t)step->call << 7),
+                           (uint64_t)step->lane << 32 | (uint32_t)step->who);
+    key = lab_mix(key, step->kind << 16 | step->phase << 8 | step->is_timed);
+    key = is_lost ? key : lab_mix(lab_mix(key, step->subject), step->detail);
+    uint64_t *number = &lab_table_entry(&page->shape_numbers, key | 1)->number;
+    if (!*number) {
+        LAB_APPEND(page->shapes, page->shape_count, step);
+        *number = page->shape_count;
+    }
+    if (text) {
+        char name[24];
+        snprintf(name, sizeof name, "%" PRIu64, step->subject);
+        json_object_set_new(page->prints, name, lab_json_text(text));
+    }
+    free(text);
+    return *number - 1;
+}
+
+static void write_steps(FILE *out, Page *page, const LabTimeline *timeline)
+{
+    fputs("{\"steps\":[", out);
+    for (size_t index = 0; index < timeline->count; index++) {
+        const LabMoment *step = &timeline->steps[index];
+        fprintf(out, "%s%" PRIu64 ",%" PRId64 ",%zu", index ? "," : "", shape_number(page, step),
+                step->ns - (index ? step[-1].ns : 0), step->end ? step->end - index : 0);
+    }
+    fputs("],\n\"shapes\":[", out);
+    for (size_t index = 0; index < page->shape_count; index++) {
+        const LabMoment *step = page->shapes[index];
+        uint64_t place = place_number(page, step->place), call = place_number(page, step->call);
+        fprintf(out, "%s[%d,%d,%u,%d,%" PRIu64 ",%" PRIu64 ",%d,%" PRIu64 ",%d]", index ? "," : "",
+                step->kind, step->phase, step->lane, step->who, place, call, step->detail,
+                step->subject, step->is_timed);
+    }
+    fputs("],\n\"run\":", out);
+}
+
+static void add_sources_of_diagnosis(Page *page, const LabDiagnosis *diagnosis)
+{
+    for (size_t index = 0; index < diagnosis->snapshot.count; index++)
+        add_source_of(page, lab_user_place(&diagnosis->snapshot.threads[index].mutator));
+    for (size_t index = 0; index < diagnosis->advice_count; index++)
+        add_source_of(page, diagnosis->advice[index]);
+    for (size_t index = 0; index < diagnosis->finding_count; index++)
+        for (int note = 0; note < diagnosis->findings[index].note_count; note++)
+            add_source_of(page, diagnosis->findings[index].notes[note].place);
+}
+
+// What the terminal shows, apart from the program's own output.
+static json_t *text_to_json(const LabDiagnosis *diagnosis)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (out && diagnosis && *diagnosis->headline)
+        lab_write_diagnosis(out, lab_label_of(diagnosis), diagnosis, false);
+    if (out && !diagnosis && lab_is_recording)
+        lab_write_statistics(out);
+    if (out)
+        fclose(out);
+    json_t *value = lab_json_text(text);
+    free(text);
+    return value;
+}
+
+static json_t *words_to_json(const char *const *words, int count)
+{
+    json_t *list = json_array();
+    for (int index = 0; index < count; index++)
+        json_array_append_new(list, json_string(words[index]));
+    return list;
+}
+
+void lab_write_page(FILE *out, const LabTimeline *timeline)
+{
+    Page page = {.places = json_array(), .sources = json_object(), .prints = json_object()};
+    if (timeline->options->script)
+        add_source(&page, timeline->options->script);
+    fputs(lab_page_opening, out);
+    write_steps(out, &page, timeline);
+    add_sources_of_diagnosis(&page, timeline->diagnosis);
+
+    json_t *lanes = json_array(), *details = json_array(), *run = lab_summary_to_json(timeline);
+    for (uint32_t lane = 0; lane < timeline->lane_count; lane++)
+        json_array_append_new(lanes, json_string(timeline->lanes[lane].name));
+    for (int detail = 0; detail < LAB_DETAIL_COUNT; detail++)
+        json_array_append_new(details, lab_detail_to_json(detail));
+    char *output = lab_newest_output();
+    json_object_update_new(
+        run, json_pack("{so so so so so so so so so so so sI}", "kinds",
+                       words_to_json(lab_moment_words, LAB_MOMENT_KIND_COUNT), "phases",
+                       words_to_json(lab_phase_words, LAB_PHASE_COUNT), "details", details, "lanes",
+                       lanes, "places", page.places, "sources", page.sources, "code",
+                       lab_json_text(timeline->options->code), "prints", page.prints, "output",
+                       lab_json_text(output), "diagnosis", text_to_json(timeline->diagnosis),
+                       "statistics", text_to_json(NULL), "end_ns", (json_int_t)timeline->end_ns));
+    lab_dump_json(out, run);
+    fprintf(out, "}%s", lab_page_closing);
+    free(output);
+    free(page.shapes);
+    lab_table_clear(&page.place_numbers);
+    lab_table_clear(&page.shape_numbers);
+}

@@ -1,0 +1,166 @@
+// The wait graph at one step: a card for each thread, and an arrow to each thread that it awaits.
+//
+// At the verdict it is the diagnosis's own graph, which does not depend on what the ring has kept.
+import { swatch } from "./chart.js";
+import {
+    element,
+    holdsOn,
+    LAST,
+    lanes,
+    lateAt,
+    latestOn,
+    lockName,
+    run,
+    stepAt,
+    stopAt,
+} from "./run.js";
+import { awaited, awaitedLanes, lockOf, nameOf, PHASE_NAMES, reportedWait } from "./words.js";
+
+const MOST_CARDS = 10;
+const REPORTED_PHASES = {
+    collecting: "stopping",
+    parked: "parked",
+    waiting: "asleep",
+    running: "unsafe",
+    "GC-safe": "safe",
+    "GC-safe in C": "safe",
+    "GC-unsafe in C": "untagged",
+    "outside the runtime": "outside",
+};
+
+// A node has an `id`, and `targets` lists the ids of those that it waits for.
+function nodeOfLane(lane, index) {
+    const step = latestOn(lane, index);
+    if (!step || step.phase === "absent") return [];
+    const node = { id: lane.number, name: nameOf(step), phase: step.phase, place: step.place };
+    const stop = stopAt(index);
+    node.holds = holdsOn(lane, index).map(lockOf);
+    node.targets = [];
+    if (step.phase === "stopping") {
+        node.waits = "every unsafe thread to reach a safepoint";
+        node.targets = run.watched ? [] : lateAt(index).map((late) => late.lane);
+    } else if (step.phase === "parked" && stop !== undefined) {
+        node.waits = "the collection to end";
+        node.targets = [stepAt(stop).lane];
+    } else if (step.kind === "wait") {
+        node.waits = awaited(step);
+        node.timed = step.timed;
+        node.targets = awaitedLanes(step, index).map((other) => other.number);
+    }
+    return [node];
+}
+
+function nodeOfThread(thread, id) {
+    const { waits, state } = thread;
+    const node = {
+        id,
+        name: thread.name,
+        phase: REPORTED_PHASES[state],
+        place: thread.place,
+        isCulprit: thread.involved && run.report.verdict === "assertion",
+        holds: thread.holds.map((held) => lockName(held.kind, held.address)),
+        waits: waits && reportedWait(waits),
+        timed: waits?.timed,
+        targets: waits?.threads ?? [],
+    };
+    return state === "idle" ? [] : [node];
+}
+
+// What `check` foresees is no state of this run, so its two parts are given to unnamed tasks.
+function nodesOfHazard({ subject }) {
+    const lock = lockName(subject.kind, subject.address);
+    const waits = "the other to reach a safepoint";
+    return [
+        { id: 0, name: "one task could be", phase: "stopping", holds: [lock], waits, targets: [1] },
+        {
+            id: 1,
+            name: "another could be",
+            phase: "untagged",
+            holds: [],
+            waits: lock,
+            targets: [0],
+        },
+    ];
+}
+
+export function nodesAt(index) {
+    const { threads, hazards } = run.report;
+    const hazard = hazards.find(({ cause, subject }) => subject && cause === "unsafe-lock-wait");
+    if (index === LAST && threads.length) return threads.flatMap(nodeOfThread);
+    if (index === LAST && hazard) return nodesOfHazard(hazard);
+    return lanes
+        .flatMap((lane) => nodeOfLane(lane, index))
+        .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+}
+
+// A wait with a time limit ends by itself, so no cycle passes through one.
+function reaches(byId, from, goal) {
+    const seen = new Set([from]);
+    for (const id of seen) {
+        const node = byId.get(id);
+        for (const target of node && !node.timed ? node.targets : []) seen.add(target);
+    }
+    return seen.has(goal);
+}
+
+function card(node) {
+    const badge = node.inCycle ? "↻ in the cycle" : node.isCulprit && "✕ broke its promise";
+    const facts = [
+        node.holds.length > 0 && `holds ${node.holds.join(", ")}`,
+        node.waits && `waits for ${node.waits}`,
+    ];
+    return element(
+        "div",
+        { className: badge ? "node cycle" : "node" },
+        badge ? element("em", {}, badge) : "",
+        element("b", {}, node.name),
+        swatch(node.phase),
+        PHASE_NAMES[node.phase],
+        element("div", {}, facts.filter(Boolean).join("; ")),
+    );
+}
+
+function shape(tag, attributes) {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    return made;
+}
+
+// Arrows go down on the right and up on the left, so a cycle looks like one.
+function arrow(from, to, inCycle) {
+    const side = to.offsetTop >= from.offsetTop ? 1 : -1;
+    const x = from.offsetLeft + (side > 0 ? from.offsetWidth + 2 : -2);
+    const start = from.offsetTop + from.offsetHeight * (0.5 + side * (from === to ? -0.25 : 0.15));
+    const end = to.offsetTop + to.offsetHeight * (0.5 + side * (from === to ? 0.25 : -0.15));
+    const bend = x + side * from.offsetLeft * Math.min(1.15, 0.8 + Math.abs(end - start) / 400);
+    const [tail, half] = inCycle ? [x + side * 12, 8] : [x + side * 8, 5];
+    const mark = inCycle ? " cycle" : "";
+    return [
+        shape("path", {
+            class: `edge${mark}`,
+            d: `M${x} ${start}C${bend} ${start} ${bend} ${end} ${tail} ${end}`,
+        }),
+        shape("path", {
+            class: `head${mark}`,
+            d: `M${x} ${end}L${tail} ${end - half}v${2 * half}z`,
+        }),
+    ];
+}
+
+export function drawGraph(nodes) {
+    const byId = new Map(nodes.map((node) => [node.id, node]));
+    const closesCycle = (node, target) => !node.timed && reaches(byId, target, node.id);
+    for (const node of nodes) node.inCycle = node.targets.some((id) => closesCycle(node, id));
+    const weight = (node) => (node.inCycle || node.isCulprit ? 2 : Math.sign(node.targets.length));
+    const kept = new Set([...nodes].sort((a, b) => weight(b) - weight(a)).slice(0, MOST_CARDS));
+    const cards = new Map(
+        nodes.filter((node) => kept.has(node)).map((node) => [node.id, card(node)]),
+    );
+
+    const arrows = shape("svg", { "aria-hidden": "true" });
+    const more = nodes.length > MOST_CARDS ? `and ${nodes.length - MOST_CARDS} more` : "";
+    document.getElementById("graph").replaceChildren(...cards.values(), more, arrows);
+    for (const node of kept)
+        for (const id of node.targets.filter((target) => cards.has(target)))
+            arrows.append(...arrow(cards.get(node.id), cards.get(id), closesCycle(node, id)));
+}

@@ -1,0 +1,45 @@
+// The source, with each thread's name beside its line and the advice beside the calls to tag.
+import { element, run } from "./run.js";
+
+const panel = document.getElementById("lines");
+let shownFile;
+let marked = [];
+
+// Code from `-e` is the one source that has no file.
+const hasSource = (file) => Object.hasOwn(run.sources, file) || (run.code && file === "none");
+
+function showFile(file) {
+    const text = Object.hasOwn(run.sources, file) ? run.sources[file] : run.code;
+    const lines = text.replace(/^\uFEFF|\r?\n$/g, "").split(/\r?\n/);
+    const fragment = document.createDocumentFragment();
+    for (const [index, line] of lines.entries()) {
+        fragment.append(element("div", { className: "line" }, line));
+        fragment.lastChild.dataset.number = index + 1;
+    }
+    panel.replaceChildren(fragment);
+    document.getElementById("file").textContent = text === run.code ? "Source" : file;
+    shownFile = file;
+}
+
+// Each mark has a `place`, a `text` and perhaps a `className`. The first is brought into view.
+export function drawSource(allMarks) {
+    const marks = allMarks.filter(({ place }) => place && hasSource(place.file));
+    const file = marks[0]?.place.file ?? shownFile ?? run.script ?? "none";
+    document.getElementById("source").hidden = !hasSource(file);
+    if (hasSource(file) && file !== shownFile) showFile(file);
+    for (const line of marked) {
+        line.className = "line";
+        for (const badge of line.querySelectorAll("b")) badge.remove();
+    }
+    marked = [];
+    for (const { place, text, className = "", isCurrent } of marks) {
+        const line = place.file === file && panel.children[place.line - 1];
+        if (!line) continue;
+        if (line.children.length < 4) line.append(element("b", { className }, text));
+        if (isCurrent) line.classList.add("current");
+        marked.push(line);
+    }
+    const top = marked[0]?.offsetTop - panel.scrollTop;
+    if (top < 0 || top + marked[0]?.offsetHeight > panel.clientHeight)
+        panel.scrollTop = marked[0].offsetTop - panel.clientHeight / 2;
+}

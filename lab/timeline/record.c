@@ -1,0 +1,307 @@
+// Records moments in one ring, which keeps the newest.
+//
+// A single counter hands out the slots, so the ring is in an order that agrees with cause and
+// effect. No writer waits: it fills its slot and then stamps it, and the reader leaves out a slot
+// whose stamp is stale. So the ring can be read while other threads run, or are stuck anywhere.
+#include "lab/table.h"
+#include "lab/timeline/moment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { RING_SIZE = 1 << 20, OUTPUT_SIZE = 1 << 16, LONGEST_PRINT = 255 };
+enum { DEEPEST_CALL = 32, KNOWN_IDS = 1 << 13, NS_PER_SEARCH_STEP = 1000 };
+#define ENDED (UINT64_C(1) << 63)
+
+// What a thread remembers between its moments.
+typedef struct Track {
+    LabMoment last;
+    bool is_in_c, is_idle;
+    LabPhase collecting; // Absent unless it is the collector.
+    int depth;
+    struct {
+        const GcPlace *call, *place;
+    } calls[DEEPEST_CALL];
+} Track;
+
+bool lab_is_recording;
+
+static _Thread_local Track track __attribute__((tls_model("initial-exec")));
+static LabMoment *ring; // NULL if only statistics are wanted.
+static _Atomic uint32_t *stamps, lane_by_id[KNOWN_IDS];
+static _Atomic uint64_t next_slot;
+static int64_t origin_ns;
+
+static pthread_mutex_t output_mutex = PTHREAD_MUTEX_INITIALIZER;
+static char output[OUTPUT_SIZE];
+static uint64_t output_length, line_start;
+
+void lab_start_recording(void)
+{
+    if (lab_options.timeline.html_file || lab_options.timeline.trace_file) {
+        ring = lab_map(RING_SIZE * sizeof *ring, false);
+        stamps = lab_map(RING_SIZE * sizeof *stamps, false);
+    }
+    origin_ns = lab_real_now_ns();
+    lab_is_recording = true;
+}
+
+// A search runs one thread at a time, so its only honest clock is the count of moments.
+int64_t lab_timeline_now_ns(void)
+{
+    return lab_mode == LAB_SEARCHING ? (int64_t)(next_slot & ~ENDED) * NS_PER_SEARCH_STEP
+                                     : lab_real_now_ns() - origin_ns;
+}
+
+// Records join their list at the front, and never leave it.
+uint32_t lab_lane_of(const LabThread *thread)
+{
+    uint32_t lane = 0;
+    for (; thread; thread = thread->next)
+        lane++;
+    return lane;
+}
+
+static LabPhase phase_of(const LabMutator *mutator)
+{
+    if (track.is_idle)
+        return LAB_PHASE_ABSENT;
+    if (!mutator->id)
+        return LAB_PHASE_OUTSIDE;
+    if (track.collecting)
+        return track.collecting;
+    if (mutator->state == GC_PARKED || mutator->state == GC_ASLEEP)
+        return mutator->state == GC_PARKED ? LAB_PHASE_PARKED : LAB_PHASE_ASLEEP;
+    if (mutator->state == GC_SAFE || mutator->region)
+        return LAB_PHASE_SAFE;
+    return track.is_in_c ? LAB_PHASE_IN_C : LAB_PHASE_UNSAFE;
+}
+
+static const GcPlace *find_user_place(const LabThread *self)
+{
+    LabMutator mutator;
+    lab_describe(self, lab_options.is_guest ? 0 : LAB_MOST_PLACES, &mutator);
+    const GcPlace *place = lab_user_place(&mutator);
+    return place && !place->in_library ? place : NULL;
+}
+
+static void record(const LabThread *self, LabMoment moment, const GcCollection *collection)
+{
+    LabMutator mutator;
+    lab_describe(self, 0, &mutator);
+    moment.phase = moment.phase ? moment.phase : phase_of(&mutator);
+    if (moment.kind == LAB_MOMENT_STATE && moment.phase == track.last.phase)
+        return;
+    // The runtime itself passes a once-control as it attaches a thread.
+    if (!mutator.id && moment.detail == LAB_ONCE && moment.kind != LAB_MOMENT_PRINT)
+        return;
+    moment.who = mutator.task ? mutator.task : -(int32_t)mutator.id;
+    moment.lane = track.last.lane ? track.last.lane : lab_lane_of(self);
+    if (moment.who != track.last.who)
+        lane_by_id[mutator.id % KNOWN_IDS] = moment.lane;
+
+    bool has_call = track.depth > 0 && track.depth <= DEEPEST_CALL;
+    bool is_at_call =
+        track.is_in_c || moment.kind == LAB_MOMENT_RETURN || moment.kind == LAB_MOMENT_CALLBACK;
+    moment.call = has_call ? track.calls[track.depth - 1].call : lab_call_place(&mutator);
+    moment.place =
+        has_call && is_at_call ? track.calls[track.depth - 1].place : find_user_place(self);
+    moment.ns = lab_timeline_now_ns();
+    uint64_t slot = ring ? next_slot++ : next_slot;
+    if (slot & ENDED)
+        return;
+    if (ring) {
+        ring[slot % RING_SIZE] = moment;
+        atomic_store_explicit(&stamps[slot % RING_SIZE], slot + 1, memory_order_release);
+    }
+    lab_count_moment(&track.last, &moment, collection);
+    track.last = moment;
+}
+
+#define KIND(event, moment) [GC_EVENT_##event] = LAB_MOMENT_##moment + 1
+static const uint8_t kind_plus_one[32] = {
+    KIND(STATE_CHANGED, STATE),       KIND(THREAD_DETACHED, STATE),
+    KIND(TASK_STARTED, TASK),         KIND(TASK_ENDED, TASK_END),
+    KIND(CALL_ENTERED, CALL),         KIND(CALL_LEFT, RETURN),
+    KIND(CALLBACK_ENTERED, CALLBACK), KIND(CALLBACK_LEFT, CALLBACK_END),
+    KIND(FINALIZER_BEGAN, FINALIZER), KIND(FINALIZER_ENDED, FINALIZER_END),
+    KIND(LOCK_TAKEN, TAKE),           KIND(LOCK_RELEASED, RELEASE),
+    KIND(STOP_REQUESTED, STOP),       KIND(WORLD_STOPPED, STOPPED),
+    KIND(STOP_CANCELLED, RESTART),    KIND(COLLECTION_ENDED, RESTART),
+    KIND(REGION_CHANGED, REGION),
+};
+
+uint32_t lab_recorded_events(void)
+{
+    uint32_t events = 0;
+    for (unsigned kind = 0; lab_is_recording && kind < sizeof kind_plus_one; kind++)
+        events |= kind_plus_one[kind] ? GC_EVENT_BIT(kind) : 0;
+    return events;
+}
+
+static void enter_call(const LabThread *self, const GcPlace *call)
+{
+    if (track.depth++ >= DEEPEST_CALL)
+        return;
+    track.calls[track.depth - 1].call = call;
+    track.calls[track.depth - 1].place = call->in_library ? find_user_place(self) : call;
+}
+
+void lab_record_event(LabThread *self, GcThread *thread, GcEventKind kind, const void *subject)
+{
+    if (!kind_plus_one[kind] || (track.is_idle && kind != GC_EVENT_TASK_STARTED))
+        return;
+    LabMoment moment = {.kind = kind_plus_one[kind] - 1};
+    const GcCollection *collection = kind == GC_EVENT_COLLECTION_ENDED ? subject : NULL;
+    track.is_idle = kind == GC_EVENT_TASK_ENDED || kind == GC_EVENT_THREAD_DETACHED;
+    switch (moment.kind) {
+    case LAB_MOMENT_CALL:
+        enter_call(self, subject);
+        track.is_in_c = true;
+        break;
+    case LAB_MOMENT_RETURN:
+    case LAB_MOMENT_CALLBACK:
+    case LAB_MOMENT_CALLBACK_END:
+        track.is_in_c = moment.kind == LAB_MOMENT_CALLBACK_END && track.depth > 0;
+        break;
+    case LAB_MOMENT_TAKE:
+    case LAB_MOMENT_RELEASE:
+        moment.detail = LAB_MANAGED;
+        moment.subject = (uintptr_t)subject;
+        break;
+    case LAB_MOMENT_STOP:
+    case LAB_MOMENT_STOPPED:
+        track.collecting =
+            moment.kind == LAB_MOMENT_STOP ? LAB_PHASE_STOPPING : LAB_PHASE_COLLECTING;
+        break;
+    case LAB_MOMENT_RESTART:
+        track.collecting = LAB_PHASE_ABSENT;
+        moment.phase = thread ? 0 : LAB_PHASE_UNSAFE;
+        moment.detail = !thread            ? LAB_UNKNOWN_GENERATION
+                        : !collection      ? LAB_CANCELLED
+                        : collection->full ? LAB_FULL
+                                           : LAB_YOUNG;
+        break;
+    case LAB_MOMENT_REGION:
+        moment.detail = thread->region != NULL;
+        break;
+    default:
+        break;
+    }
+    record(self, moment, collection);
+    track.depth -= moment.kind == LAB_MOMENT_RETURN && track.depth > 0;
+    track.is_idle = kind == GC_EVENT_TASK_ENDED;
+}
+
+static uint32_t awaited_lane(const LabWait *wait)
+{
+    if (wait->kind == LAB_RUNTIME)
+        return wait->runtime.owner && *wait->runtime.owner
+                   ? lane_by_id[*wait->runtime.owner % KNOWN_IDS]
+                   : 0;
+    const LabThread *thread = lab_first_thread();
+    while (thread && (const void *)thread->handle != wait->object)
+        thread = thread->next;
+    return lab_lane_of(thread);
+}
+
+// The runtime's waits end in a change of state, and for its own short ones that change says enough.
+static void record_runtime_wait(LabThread *self, const LabWait *wait, LabMoment moment)
+{
+    GcWaitKind kind = wait->runtime.kind;
+    bool is_lock = kind == GC_WAIT_LOCK;
+    moment.detail = is_lock ? LAB_MANAGED : LAB_RUNTIME_WAITS + kind;
+    moment.subject = is_lock ? (uintptr_t)wait->object : awaited_lane(wait);
+    if (kind == GC_WAIT_STOP || kind == GC_WAIT_RESTART || kind == GC_WAIT_RUNTIME)
+        moment = (LabMoment){.kind = LAB_MOMENT_STATE};
+    if (!track.is_idle)
+        record(self, moment, NULL);
+}
+
+void lab_record_wait(LabThread *self, const LabWait *wait)
+{
+    LabMoment moment = {.kind = LAB_MOMENT_WAIT, .detail = wait->kind, .is_timed = wait->timed};
+    // A guest's calls are not seen, so it is known to be in C only while it waits there.
+    if (lab_options.is_guest)
+        track.is_in_c = wait->kind != LAB_NOTHING && wait->kind != LAB_RUNTIME;
+    if (wait->kind == LAB_RUNTIME) {
+        record_runtime_wait(self, wait, moment);
+    } else if (wait->kind != LAB_NOTHING) {
+        moment.subject = wait->kind == LAB_JOIN ? awaited_lane(wait) : (uintptr_t)wait->object;
+        record(self, moment, NULL);
+    } else if (self->wait.kind != LAB_RUNTIME && track.last.kind == LAB_MOMENT_WAIT) {
+        moment = track.last;
+        moment.kind = LAB_MOMENT_WOKE;
+        moment.phase = 0;
+        record(self, moment, NULL);
+    } else if (lab_options.is_guest && track.last.phase == LAB_PHASE_PARKED) {
+        record(self, (LabMoment){.kind = LAB_MOMENT_STATE, .phase = LAB_PHASE_UNSAFE}, NULL);
+    }
+}
+
+// A script's locks come as events, whether or not they are also tracked as holds.
+void lab_record_hold(LabThread *self, LabKind kind, const void *lock, bool taken)
+{
+    LabMoment moment = {.kind = taken ? LAB_MOMENT_TAKE : LAB_MOMENT_RELEASE,
+                        .detail = kind,
+                        .subject = (uintptr_t)lock};
+    if (kind != LAB_MANAGED)
+        record(self, moment, NULL);
+}
+
+// A write that ends a line is a moment. Its subject is where that line starts, and its length.
+void lab_record_output(const char *bytes, size_t length)
+{
+    lab_real()->pthread_mutex_lock(&output_mutex);
+    for (size_t index = 0; !(next_slot & ENDED) && ring && index < length; index++)
+        output[output_length++ % OUTPUT_SIZE] = bytes[index] ? bytes[index] : ' ';
+    uint64_t start = line_start, size = output_length - start;
+    bool ends_line = size > 0 && length > 0 && bytes[length - 1] == '\n';
+    line_start = ends_line ? output_length : line_start;
+    lab_real()->pthread_mutex_unlock(&output_mutex);
+    if (!ends_line || !lab_self())
+        return;
+    LabMoment moment = {.kind = LAB_MOMENT_PRINT, .subject = start};
+    moment.detail = size - 1 < LONGEST_PRINT ? size - 1 : LONGEST_PRINT;
+    record(lab_self(), moment, NULL);
+}
+
+// Neither end falls inside a character.
+static char *copy_output(uint64_t from, uint64_t to)
+{
+    while (from < to && (output[from % OUTPUT_SIZE] & 0xc0) == 0x80)
+        from++;
+    while (from < to && to < output_length && (output[to % OUTPUT_SIZE] & 0xc0) == 0x80)
+        to--;
+    char *text = lab_allocate(to - from + 1);
+    for (uint64_t at = from; at < to; at++)
+        text[at - from] = output[at % OUTPUT_SIZE];
+    return text;
+}
+
+char *lab_printed_text(const LabMoment *moment)
+{
+    return moment->subject + OUTPUT_SIZE < output_length
+               ? NULL
+               : copy_output(moment->subject, moment->subject + moment->detail);
+}
+
+char *lab_newest_output(void)
+{
+    return copy_output(output_length < OUTPUT_SIZE ? 0 : output_length - OUTPUT_SIZE,
+                       output_length);
+}
+
+void lab_end_recording(LabTimeline *timeline)
+{
+    timeline->end_ns = lab_is_recording ? lab_timeline_now_ns() : 0;
+    lab_real()->pthread_mutex_lock(&output_mutex);
+    uint64_t end = atomic_fetch_or(&next_slot, ENDED);
+    lab_real()->pthread_mutex_unlock(&output_mutex);
+    timeline->recorded = end & ENDED ? 0 : end;
+    timeline->dropped = timeline->recorded > RING_SIZE ? end - RING_SIZE : 0;
+    timeline->steps = lab_allocate((timeline->recorded - timeline->dropped) * sizeof *ring);
+    for (uint64_t slot = timeline->dropped; slot < timeline->recorded; slot++)
+        if (stamps[slot % RING_SIZE] == (uint32_t)(slot + 1))
+            timeline->steps[timeline->count++] = ring[slot % RING_SIZE];
+}

@@ -1,0 +1,244 @@
+// Turns the recorded moments into the steps of a story.
+//
+// The protocol takes several moments for what a reader sees as one: a tagged call is entered, and
+// then goes safe. Those are fused. Then each step that opens something learns which one closes it.
+#include "lab/table.h"
+#include "lab/timeline/moment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define X(name, word) word,
+const char *const lab_moment_words[] = {LAB_MOMENT_KINDS(X)};
+const char *const lab_phase_words[] = {LAB_PHASES(X)};
+#undef X
+
+enum { DROPPED = LAB_MOMENT_KIND_COUNT, BRIEF_NS = 1000000, MOST_NAMED_TASKS = 3 };
+
+typedef struct Fusing {
+    LabMoment *last;
+    LabMoment *aside;        // Where it went safe for the runtime's own work, if it is still at it.
+    LabPhase earlier;        // Its phase before `last`.
+    bool woke_during_a_stop; // At `last`.
+} Fusing;
+
+// Whether `last` only prepared the way for `next`.
+static bool is_prelude(const Fusing *lane, const LabMoment *last, const LabMoment *next)
+{
+    if (last->kind == LAB_MOMENT_WOKE ||
+        (last->kind == LAB_MOMENT_WAIT && last->detail == LAB_ONCE))
+        return next->subject == last->subject &&
+               (next->kind == LAB_MOMENT_TAKE || last->detail == LAB_ONCE);
+    if (last->kind != LAB_MOMENT_STATE)
+        return false;
+    if (next->phase == LAB_PHASE_PARKED)
+        return lane->woke_during_a_stop;
+    if (next->kind == LAB_MOMENT_WAIT)
+        return last->phase == LAB_PHASE_ASLEEP;
+    return next->kind == LAB_MOMENT_TASK ||
+           (lab_holds_up_world(last->phase) &&
+            (next->kind == LAB_MOMENT_RETURN || next->kind == LAB_MOMENT_CALLBACK));
+}
+
+// Returns true if `next` adds nothing to the steps before it, which may have been changed for that.
+static bool absorb(Fusing *lane, const LabMoment *next, int64_t world_changed_ns)
+{
+    LabMoment *last = lane->last, *aside = lane->aside;
+    if (next->kind != LAB_MOMENT_STATE)
+        return false;
+    if ((last->kind == LAB_MOMENT_CALL || last->kind == LAB_MOMENT_CALLBACK_END) &&
+        next->phase == LAB_PHASE_SAFE) {
+        last->phase = next->phase;
+        return true;
+    }
+    if (last->kind == DROPPED)
+        return next->phase == lane->earlier;
+    if (!aside || next->phase != LAB_PHASE_UNSAFE || world_changed_ns >= aside->ns ||
+        next->ns - aside->ns > BRIEF_NS)
+        return false;
+    aside->kind = DROPPED;
+    last->phase = lane->earlier = next->phase;
+    lane->aside = NULL;
+    return true;
+}
+
+static void fuse(LabTimeline *timeline)
+{
+    Fusing *lanes = lab_allocate(timeline->lane_count * sizeof *lanes);
+    int64_t stopped_ns = -1, world_changed_ns = -1;
+    bool is_stopping = false;
+    for (LabMoment *next = timeline->steps; next < timeline->steps + timeline->count; next++) {
+        Fusing *lane = &lanes[next->lane];
+        LabMoment *last = lane->last;
+        if (next->kind == LAB_MOMENT_STOP || next->kind == LAB_MOMENT_RESTART) {
+            is_stopping = next->kind == LAB_MOMENT_STOP;
+            world_changed_ns = next->ns;
+        }
+        if (last && is_prelude(lane, last, next))
+            last->kind = DROPPED;
+        if (last && absorb(lane, next, is_stopping ? next->ns : world_changed_ns)) {
+            next->kind = DROPPED;
+            continue;
+        }
+        if (last && last->kind != DROPPED)
+            lane->earlier = last->phase;
+        // A thread stores its state before it records it, and the world may stop in between.
+        bool was_unsafe = lab_holds_up_world(lane->earlier);
+        if (was_unsafe && next->kind == LAB_MOMENT_STATE && last->ns < stopped_ns)
+            next->ns = stopped_ns - 1;
+        stopped_ns = next->kind == LAB_MOMENT_STOPPED ? next->ns : stopped_ns;
+
+        bool is_change = next->kind == LAB_MOMENT_STATE;
+        lane->woke_during_a_stop = is_change && is_stopping && lab_holds_up_world(next->phase);
+        if (is_change && lane->earlier == LAB_PHASE_UNSAFE && next->phase != LAB_PHASE_PARKED)
+            lane->aside = next;
+        else if (next->kind != LAB_MOMENT_PRINT || last != lane->aside)
+            lane->aside = NULL;
+        lane->last = next;
+    }
+    free(lanes);
+}
+
+// Only a late change of state is out of order, and it moves back to where its time puts it.
+static void close_ranks(LabTimeline *timeline)
+{
+    LabMoment *steps = timeline->steps;
+    size_t count = 0;
+    for (size_t index = 0; index < timeline->count; index++) {
+        LabMoment step = steps[index];
+        if (step.kind == DROPPED)
+            continue;
+        size_t at = count++;
+        for (; step.kind == LAB_MOMENT_STATE && at > 0 && steps[at - 1].ns > step.ns; at--)
+            steps[at] = steps[at - 1];
+        steps[at] = step;
+    }
+    timeline->count = count;
+    for (size_t index = 1; index < count; index++)
+        if (steps[index].ns <= steps[index - 1].ns)
+            steps[index].ns = steps[index - 1].ns + 1;
+    if (count > 0 && timeline->end_ns <= steps[count - 1].ns)
+        timeline->end_ns = steps[count - 1].ns + 1;
+}
+
+// Gives the kind that opens what `kind` closes, or `kind` itself if it opens, or else DROPPED.
+static int opener_of(int kind)
+{
+    static const uint8_t pairs[][2] = {
+        {LAB_MOMENT_TASK, LAB_MOMENT_TASK_END},           {LAB_MOMENT_CALL, LAB_MOMENT_RETURN},
+        {LAB_MOMENT_CALLBACK, LAB_MOMENT_CALLBACK_END},   {LAB_MOMENT_STOP, LAB_MOMENT_RESTART},
+        {LAB_MOMENT_FINALIZER, LAB_MOMENT_FINALIZER_END}, {LAB_MOMENT_TAKE, LAB_MOMENT_RELEASE},
+    };
+    for (size_t index = 0; index < sizeof pairs / sizeof *pairs; index++)
+        if (kind == pairs[index][0] || kind == pairs[index][1])
+            return pairs[index][0];
+    return DROPPED;
+}
+
+// The open steps of one kind on one lane, or on one lock, form a stack. Links count from 1.
+static void pair_up(LabTimeline *timeline)
+{
+    LabMoment *steps = timeline->steps;
+    uint32_t *below = lab_allocate(timeline->count * sizeof *below);
+    uint32_t *waits = lab_allocate(timeline->lane_count * sizeof *waits);
+    LabTable tops = {0};
+    for (uint32_t index = 0; index < timeline->count; index++) {
+        LabMoment *step = &steps[index];
+        int opener = opener_of(step->kind);
+        if (waits[step->lane])
+            steps[waits[step->lane] - 1].end = index;
+        waits[step->lane] = step->kind == LAB_MOMENT_WAIT ? index + 1 : 0;
+        step->end = step->kind == opener || step->kind == LAB_MOMENT_WAIT ? timeline->count : 0;
+        if (opener == DROPPED)
+            continue;
+        // Several lanes may hold a lock for reading, but any lane may release a mutex.
+        bool is_mutex = opener == LAB_MOMENT_TAKE && step->detail == LAB_MUTEX;
+        uint64_t key = lab_mix(lab_mix(step->subject, is_mutex ? 0 : step->lane), opener);
+        uint64_t *top = &lab_table_entry(&tops, key | 1)->number;
+        if (step->kind == opener) {
+            below[index] = *top;
+            *top = index + 1;
+        } else if (*top) {
+            steps[*top - 1].end = index;
+            *top = below[*top - 1];
+        }
+    }
+    lab_table_clear(&tops);
+    free(below);
+    free(waits);
+}
+
+// A lane is named after the tasks that ran on it, and failing those after its thread.
+static void name_lanes(LabTimeline *timeline)
+{
+    struct {
+        int32_t task, count;
+    } *seen = lab_allocate(timeline->lane_count * sizeof *seen);
+    for (const LabMoment *step = timeline->steps; step < timeline->steps + timeline->count;
+         step++) {
+        char *name = timeline->lanes[step->lane].name;
+        size_t size = sizeof timeline->lanes->name, length = strlen(name);
+        bool is_new = step->who > 0 && step->who != seen[step->lane].task;
+        int count = seen[step->lane].count += is_new;
+        seen[step->lane].task = is_new ? step->who : seen[step->lane].task;
+        if (count == 0 ? !length || (step->who && *name == 'a') : is_new && count == 1)
+            lab_name_thread(&(LabMutator){.id = -step->who, .task = count ? step->who : 0}, name,
+                            size);
+        else if (is_new && count <= MOST_NAMED_TASKS)
+            snprintf(name + length, size - length, count < MOST_NAMED_TASKS ? ", %d" : ", …",
+                     step->who);
+    }
+    free(seen);
+}
+
+// A thread that has been stuck for long may have lost all of its moments, and a guest's have no
+// places. The diagnosis knows both.
+static void add_sightings(LabTimeline *timeline)
+{
+    const LabSnapshot *snapshot = &timeline->diagnosis->snapshot;
+    for (size_t index = 0; index < snapshot->count; index++) {
+        const LabSighting *seen = &snapshot->threads[index];
+        uint32_t number = lab_lane_of(seen->thread);
+        LabLane *lane = &timeline->lanes[number];
+        lane->sighting = seen;
+        if (!*lane->name && seen->involved && timeline->dropped)
+            snprintf(lane->name, sizeof lane->name, "%s", seen->name);
+        size_t step = lab_options.is_guest && *lane->name ? timeline->count : 0;
+        while (step > 0 && timeline->steps[step - 1].lane != number)
+            step--;
+        if (step > 0 && seen->wait.kind != LAB_NOTHING) {
+            timeline->steps[step - 1].place = lab_user_place(&seen->mutator);
+            timeline->steps[step - 1].call = lab_call_place(&seen->mutator);
+        }
+    }
+}
+
+void lab_make_steps(LabTimeline *timeline)
+{
+    timeline->lane_count = lab_lane_of(lab_first_thread()) + 1;
+    timeline->lanes = lab_allocate(timeline->lane_count * sizeof *timeline->lanes);
+    fuse(timeline);
+    close_ranks(timeline);
+    pair_up(timeline);
+    name_lanes(timeline);
+    add_sightings(timeline);
+}
+
+int64_t lab_step_ns(const LabTimeline *timeline, size_t step)
+{
+    return step < timeline->count ? timeline->steps[step].ns : timeline->end_ns;
+}
+
+json_t *lab_detail_to_json(int detail)
+{
+    if (detail < LAB_RUNTIME_WAITS)
+        return json_string(lab_kind_name(detail));
+    char text[64] = "";
+    FILE *out = fmemopen(text, sizeof text - 1, "w");
+    LabSighting waiter = {.wait = {LAB_RUNTIME, .runtime.kind = detail - LAB_RUNTIME_WAITS}};
+    if (out) {
+        lab_write_wait(out, &waiter, &(LabSnapshot){0});
+        fclose(out);
+    }
+    return json_string(text);
+}
