@@ -14,7 +14,7 @@ struct VmArenaChunk {
 };
 
 // Chunks double, so that a small arena stays small and a large one makes few calls to malloc.
-static void add_chunk(VmArena *arena, size_t needed)
+void vm_arena_add_chunk(VmArena *arena, size_t needed)
 {
     size_t size = arena->chunks ? arena->chunks->size * 2 : SMALLEST_CHUNK;
     if (size > LARGEST_CHUNK)
@@ -28,22 +28,6 @@ static void add_chunk(VmArena *arena, size_t needed)
     }
     *chunk = (struct VmArenaChunk){arena->chunks, size};
     *arena = (VmArena){chunk, chunk->bytes, chunk->bytes + size};
-}
-
-void *vm_arena_allocate(VmArena *arena, size_t size)
-{
-    size = (size + 7) & ~(size_t)7;
-    if (!arena->next || size > (size_t)(arena->end - arena->next))
-        add_chunk(arena, size);
-    void *memory = arena->next;
-    arena->next += size;
-    return memset(memory, 0, size);
-}
-
-void *vm_arena_copy(VmArena *arena, const void *bytes, size_t size)
-{
-    void *copy = vm_arena_allocate(arena, size);
-    return size ? memcpy(copy, bytes, size) : copy;
 }
 
 char *vm_arena_format(VmArena *arena, const char *format, ...)
@@ -63,7 +47,7 @@ void *vm_arena_grow(VmArena *arena, const void *items, int *capacity, size_t ite
 {
     size_t used = item_size * (size_t)*capacity;
     *capacity = *capacity ? *capacity * 2 : 4;
-    void *larger = vm_arena_allocate(arena, item_size * (size_t)*capacity);
+    void *larger = vm_arena_take(arena, item_size * (size_t)*capacity);
     return used ? memcpy(larger, items, used) : larger;
 }
 

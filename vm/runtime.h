@@ -66,10 +66,11 @@ struct VmThread {
 #define VM_CORE_TYPES(X)                                                                       \
     X(any)                                                                                     \
     X(bottom)                                                                                  \
-    X(type) X(data_type) X(union_type) X(union_all) X(type_variable) X(vararg) X(function)     \
-        X(tuple) X(named_tuple) X(nothing) X(boolean) X(character) X(string) X(symbol) X(int8) \
-            X(uint8) X(int16) X(uint16) X(int32) X(uint32) X(int64) X(uint64) X(float32)       \
-                X(float64) X(reference) X(pointer) X(raw_pointer) X(array) X(box) X(view) X(boxed)
+    X(type)                                                                                    \
+    X(data_type) X(union_type) X(union_all) X(type_variable) X(vararg) X(function) X(tuple)    \
+        X(named_tuple) X(nothing) X(boolean) X(character) X(string) X(symbol) X(int8) X(uint8) \
+            X(int16) X(uint16) X(int32) X(uint32) X(int64) X(uint64) X(float32) X(float64)     \
+                X(reference) X(pointer) X(raw_pointer) X(array) X(box) X(view) X(boxed)
 
 struct VmRuntime {
     GcHeap *heap;
@@ -87,7 +88,7 @@ struct VmRuntime {
     // safepoint and runs no script, so a collection never sees these half changed.
     GcLock compiler_lock;
     VmArena arena;
-    VmTable symbols, interned_types, bindings, closures;
+    VmTable symbols, interned_types, closures;
     VM_LIST(VmType *) distinct_wheres;
     VM_LIST(VmType *) length_list;
     _Atomic(VmType **) lengths; // The items of `length_list`, for readers without the lock.

@@ -186,11 +186,13 @@ void vm_each_name(VmThread *thread, void (*visit)(void *data, const char *name),
     VmRuntime *vm = thread->vm;
     const VmLibrary *library = vm->options.library;
     vm_lock_compiler(thread);
-    for (uint32_t i = 0; i < vm->bindings.capacity; i++) {
-        const VmBinding *binding = vm->bindings.entries[i].item;
-        if (binding && binding->kind != VM_UNDECLARED &&
-            (binding->in_library ? is_public(binding->name) : binding->name[0] != '#'))
-            visit(data, binding->name);
+    for (uint32_t i = 0; i < vm->symbols.capacity; i++) {
+        const VmString *symbol = vm->symbols.entries[i].item;
+        for (int side = 0; symbol && symbol->bytes[0] != '#' && side < 2; side++) {
+            const VmBinding *binding = vm_bindings_of(symbol->bytes)[side];
+            if (binding && binding->kind != VM_UNDECLARED)
+                visit(data, binding->name);
+        }
     }
     for (int i = 0; i < library->count; i++)
         if ((i == 0 || library->statements[i].name != library->statements[i - 1].name) &&

@@ -1,21 +1,15 @@
 // Global names, and the dropping of code that relied on what a name used to mean.
 #include "vm/interp/code.h"
 #include "vm/object/method.h"
-
-static bool is_binding(const void *item, const void *key)
-{
-    const VmBinding *binding = item, *wanted = key;
-    return binding->name == wanted->name && binding->in_library == wanted->in_library;
-}
+#include "vm/object/object.h"
 
 static VmBinding *find(VmRuntime *vm, const char *name, bool in_library)
 {
-    VmBinding wanted = {.name = name, .in_library = in_library};
-    void **place = vm_table_place(&vm->arena, &vm->bindings,
-                                  vm_hash_mix(in_library, (uintptr_t)name), is_binding, &wanted);
+    VmBinding **place = &vm_bindings_of(name)[in_library];
     if (*place)
         return *place;
-    VmBinding *binding = *place = vm_arena_copy(&vm->arena, &wanted, sizeof wanted);
+    VmBinding *binding = *place = VM_NEW(&vm->arena, VmBinding, 1);
+    *binding = (VmBinding){.name = name, .in_library = in_library};
     if (in_library && vm->front_end.arena) // Not while C defines the core types.
         vm_load_binding(vm, binding);
     return binding;

@@ -17,6 +17,7 @@ typedef struct VmBinding {
 typedef struct VmMethod {
     VmType *signature; // Tuple{Callee, Arguments...} where {Statics...}
     const CoreLambda *lambda;
+    int tree_size; // Once it has been counted.
 } VmMethod;
 
 typedef struct VmMatch {
@@ -30,7 +31,7 @@ typedef struct VmMatch {
     VmType **statics;
     uint64_t world;
     bool with_keywords;
-    bool too_large_to_inline[2]; // Without and with constant arguments.
+    int inlined_cost[2]; // Without and with constant arguments.
 } VmMatch;
 
 // binding.c

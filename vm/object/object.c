@@ -176,9 +176,8 @@ VmString *vm_new_string(VmThread *thread, const char *bytes, size_t length)
 
 VmString *vm_permanent_string(VmRuntime *vm, VmType *type, const char *bytes, size_t length)
 {
-    return fill_string(
-        gc_allocate_permanent(vm->heap, &type->layout, sizeof(VmString) + length + 1), bytes,
-        length);
+    size_t size = sizeof(VmString) + length + (type == vm->types.symbol ? 3 * sizeof(void *) : 1);
+    return fill_string(gc_allocate_permanent(vm->heap, &type->layout, size), bytes, length);
 }
 
 typedef struct Text {

@@ -27,7 +27,8 @@ typedef struct VmVector {
 } VmVector;
 
 void *vm_allocate(VmThread *thread, VmType *type);
-void *vm_box(VmThread *thread, VmType *type, const void *bytes); // The bytes' references are rooted.
+void *vm_box(VmThread *thread, VmType *type,
+             const void *bytes); // The bytes' references are rooted.
 void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes);
 void *vm_box_integer(VmThread *thread, int64_t value);
 void *vm_get_field(VmThread *thread, void *object, int index); // From 0. The object is rooted.
@@ -45,6 +46,12 @@ const char *vm_name(VmRuntime *vm, const char *text);
 static inline VmString *vm_symbol_of(const char *name)
 {
     return (VmString *)(name - offsetof(VmString, bytes));
+}
+
+// After a symbol's bytes lie its two bindings: the program's, then the library's.
+static inline struct VmBinding **vm_bindings_of(const char *name)
+{
+    return (struct VmBinding **)name + vm_symbol_of(name)->length / sizeof(void *) + 1;
 }
 
 // `type` is laid out. From the library, pass `_boxed(Vector{T})` or a vector of that type.

@@ -58,9 +58,11 @@ typedef struct Builder {
     Ir ir;
     VmCode *code;
     IrBlock *block, *handler, *preheader;
-    Frame *frame; // NULL in an adapter, outside the method that it calls.
-    int cost;     // Roughly, the instructions so far.
-    int inlined;  // How many methods so far.
+    Frame *frame;      // NULL in an adapter, outside the method that it calls.
+    int cost;          // Roughly, the instructions so far.
+    int hopeless_cost; // Past it, the method being inlined is abandoned, and will be called.
+    bool is_abandoned;
+    int inlined; // How many methods so far.
     bool is_folding;
     int wants_guesses;         // It is evaluating what a loop will run over.
     int guesses, inlines_only; // How deep it is in guessed code, and in code built on a hunch.
@@ -235,6 +237,7 @@ Value *call_with_constant(Builder *builder, Call call,
                           int index);              // Once that one is known; -1 for all.
 Value *call_mismatch(Builder *builder, Call call); // A MethodError.
 Value *call_dynamically(Builder *builder, Site site);
+bool runs_once(const Builder *builder); // It is top-level code, outside any loop.
 void depend_on(Builder *builder, VmDependents *dependents);
 
 // guess.c

@@ -8,6 +8,8 @@
 enum {
     LARGEST_INLINED_TREE = 160, // In core nodes, before anything is folded.
     LARGEST_INLINED_COST = 36,
+    LARGEST_COST_RUN_ONCE = 6,
+    COLD_PATH_COST = 12,
     MOST_NESTED_INLINES = 2000, // Code that folds away still takes time to walk.
     DEEPEST_INLINING = 80,
     DEEPEST_UNROLLING = 34, // Of one method within itself.
@@ -172,18 +174,26 @@ static Value *call_builtin(Builder *builder, const VmBuiltin *builtin, Site site
     return builtin->build(builder, call);
 }
 
-static bool is_larger_than(const Core *core, int *nodes)
+bool runs_once(const Builder *builder)
 {
-    --*nodes;
-    for (int i = 0; i < core->count && *nodes >= 0; i++)
-        is_larger_than(core->children[i], nodes);
-    return *nodes < 0;
+    bool is_statement = builder->code->signature && builder->code->signature->count == 0;
+    return is_statement && !builder->preheader && !builder->wants_guesses;
+}
+
+// Stops counting once the tree is too large.
+static int count_nodes(const Core *core, int so_far)
+{
+    so_far++;
+    for (int i = 0; i < core->count && so_far <= LARGEST_INLINED_TREE; i++)
+        so_far = count_nodes(core->children[i], so_far);
+    return so_far;
 }
 
 // The method being specialised may be inlined into itself once, which halves its calls.
-static bool may_inline(Builder *builder, const CoreLambda *lambda, const VmType *signature)
+static bool may_inline(Builder *builder, VmMethod *method, const VmType *signature)
 {
-    int depth = 0, unrolled = 0, nodes = LARGEST_INLINED_TREE;
+    const CoreLambda *lambda = method->lambda;
+    int depth = 0, unrolled = 0;
     for (const Frame *frame = builder->frame; frame; frame = frame->caller, depth++) {
         unrolled += frame->lambda == lambda;
         if (frame->lambda == lambda && frame->signature == signature &&
@@ -195,8 +205,10 @@ static bool may_inline(Builder *builder, const CoreLambda *lambda, const VmType 
         return false;
     if (builder->is_folding || lambda->inlining != CORE_INLINE_IF_SMALL)
         return lambda->inlining != CORE_INLINE_NEVER;
+    if (!method->tree_size)
+        method->tree_size = count_nodes(lambda->body, 0);
     return (lambda->in_library || !builder->vm->options.unoptimized) &&
-           !is_larger_than(lambda->body, &nodes);
+           method->tree_size <= LARGEST_INLINED_TREE;
 }
 
 static bool try_to_inline(Builder *builder, VmMatch *match, VmType *signature, Site site,
@@ -207,20 +219,32 @@ static bool try_to_inline(Builder *builder, VmMatch *match, VmType *signature, S
     for (int i = 1; i < site.count; i++)
         has_constants |=
             !site.arguments[i]->type->instance && value_is_constant(builder, site.arguments[i]);
-    bool *too_large = &match->too_large_to_inline[has_constants];
-    if ((*too_large && !builder->is_folding) || !may_inline(builder, lambda, signature))
+    int *known_cost = &match->inlined_cost[has_constants];
+    int budget =
+        runs_once(builder) && signature->is_exact ? LARGEST_COST_RUN_ONCE : LARGEST_INLINED_COST;
+    bool is_forced = lambda->inlining == CORE_INLINE_ALWAYS || builder->is_folding;
+    if ((*known_cost > budget && !is_forced) || !may_inline(builder, match->method, signature))
         return false;
     Checkpoint checkpoint = build_checkpoint(builder);
-    int inlined = builder->inlined++;
+    int inlined = builder->inlined++, hopeless_cost = builder->hopeless_cost;
+    // A path that ends in an error gives its cost back, so there is some slack.
+    if (!is_forced)
+        builder->hopeless_cost = builder->cost + budget + COLD_PATH_COST;
     *result = evaluate_lambda(builder, lambda, signature, match->statics, site.arguments,
                               site.count, site.keywords);
-    *too_large |= builder->inlined - inlined > MOST_NESTED_INLINES && !lambda->in_library;
-    if (builder->cost - checkpoint.cost <= LARGEST_INLINED_COST ||
-        lambda->inlining == CORE_INLINE_ALWAYS)
+    builder->hopeless_cost = hopeless_cost;
+    if (is_forced)
         return true;
-    build_rollback(builder, checkpoint);
-    *too_large = !builder->inlines_only;
-    return false;
+    int cost = builder->cost - checkpoint.cost;
+    bool fits = cost <= budget && !builder->is_abandoned;
+    if (!fits && !builder->inlines_only)
+        *known_cost = cost > budget ? cost : budget + 1;
+    if (builder->inlined - inlined > MOST_NESTED_INLINES)
+        *known_cost = INT32_MAX;
+    builder->is_abandoned = false;
+    if (!fits)
+        build_rollback(builder, checkpoint);
+    return fits;
 }
 
 static Value *call_code(Builder *builder, VmCode *code, Site site)
@@ -238,6 +262,8 @@ static Value *call_code(Builder *builder, VmCode *code, Site site)
 Value *call_value(Builder *builder, Value **arguments, int count, Value *keywords)
 {
     Site site = {arguments, count, keywords, 0};
+    if (builder->is_abandoned)
+        return NULL;
     if (builtin_of(arguments[0]))
         return call_builtin(builder, builtin_of(arguments[0]), site);
     if (!arguments[0]->type->is_exact)

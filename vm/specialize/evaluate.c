@@ -92,8 +92,8 @@ static Value *read_global(Builder *builder, VmBinding *binding)
     bool is_settled = binding->in_library || !is_being_redefined(builder, binding->name);
     if (binding->kind == VM_CONSTANT && is_settled) {
         Value *value = value_of(builder, binding->value);
-        bool is_computed =
-            binding->in_library && strcmp(value->type->family->name, "_Computed") == 0;
+        bool is_computed = binding->in_library && value->count == 1 &&
+                           strcmp(value->type->family->name, "_Computed") == 0;
         return is_computed ? call_value(builder, value->parts, 1, NULL) : value;
     }
     void *now = __atomic_load_n(&binding->value, __ATOMIC_ACQUIRE);
@@ -170,8 +170,10 @@ static Value *evaluate_block(Builder *builder, const Core *core, bool is_used)
     frame->scopes = &scope;
     forget(frame, core);
     Value *value = core->count ? NULL : value_of_nothing(builder);
-    for (int i = 0; i < core->count && (value || i == 0); i++)
+    for (int i = 0; i < core->count && (value || i == 0); i++) {
+        builder->is_abandoned |= builder->cost > builder->hopeless_cost;
         value = evaluate(builder, core->children[i], is_used && i == core->count - 1);
+    }
     if (value)
         forget(frame, core);
     frame->scopes = scope.outer;
@@ -346,6 +348,8 @@ Value *evaluate(Builder *builder, const Core *core, bool is_used)
         builder->frame->line = core->line;
         builder->frame->column = core->column;
     }
+    if (builder->is_abandoned)
+        return NULL;
     Value *value;
     switch (core->kind) {
     case CORE_LITERAL:

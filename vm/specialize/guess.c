@@ -13,13 +13,10 @@ VmType *guess_of(const Value *value)
     return value->type->is_guess ? value->type->parameters[0] : value->likely;
 }
 
-// Code that runs once is not worth it.
 bool guess_is_worthwhile(const Builder *builder)
 {
-    bool is_statement = builder->code->signature && builder->code->signature->count == 0;
     return !builder->vm->options.unoptimized && !builder->is_folding &&
-           builder->guesses < DEEPEST_GUESSING &&
-           (builder->preheader || builder->wants_guesses || !is_statement);
+           builder->guesses < DEEPEST_GUESSING && !runs_once(builder);
 }
 
 Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wrong)
@@ -167,6 +164,7 @@ Value *call_by_guessing(Builder *builder, Site site)
     builder->cost = cost + 2;
     end.type = is_unboxed ? vm_guessed_type(builder->vm, likely) : builder->vm->types.any;
     Value *result = join_close(builder, &end);
-    result->likely = likely;
+    if (result)
+        result->likely = likely;
     return result;
 }

@@ -24,7 +24,11 @@ typedef struct VmCompiler {
 
 static void open_builder(Builder *builder, VmRuntime *vm, VmArena *arena, VmCode *code)
 {
-    *builder = (Builder){.vm = vm, .arena = arena, .ir = {.vm = vm, .arena = arena}, .code = code};
+    *builder = (Builder){.vm = vm,
+                         .arena = arena,
+                         .ir = {.vm = vm, .arena = arena},
+                         .code = code,
+                         .hopeless_cost = INT32_MAX};
     ir_new_register(&builder->ir, VM_INT64);
     build_enter(builder, builder->ir.entry = build_block(builder));
 }

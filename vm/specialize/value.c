@@ -72,6 +72,9 @@ static Value *constant_leaf(Builder *builder, const Source *source, VmType *type
 
 Value *value_of(Builder *builder, const void *object)
 {
+    // Most constants are functions.
+    if (vm_type_of(object)->instance && vm_type_of(object)->field_count == 0)
+        return value_new(builder, (Value){.type = vm_type_of(object), .form = FORM_FIELDS});
     VmType *type = vm_lay_out(builder->vm, vm_exact_type_of(builder->vm, object));
     IrRegister reg = ir_new_constant(&builder->ir, VM_REFERENCE, (VmSlot){.p = (void *)object});
     if (!type->is_inline)
