@@ -50,6 +50,7 @@ OUTSIDE_THE_SUBSET = [
     ("f() = §Base.nothing_like_this()", "`nothing_like_this`"),
     ("§Base._add(1, 2)", "`_add`"),
     ("f(name) = §include(name)", "`include`", "top-level"),
+    ("x = v[1, k §= 2]", "keywords only in a call"),
     ("§@unheard_of 1", "the macro `@unheard_of`"),
     ("using §.Local, Other", "`module`"),
 ]

@@ -26,13 +26,14 @@ end
 
 @inline function _unpack_with_rest(x, positions::Tuple, after::Tuple)
     parts = _unpack_with_rest(x, positions, ())
-    rest = parts[end] isa AbstractString ? collect(parts[end]) : parts[end]
+    rest = parts[end] isa Union{Tuple,Vector} ? parts[end] : collect(parts[end])
     n = length(rest) - nfields(after)
     n >= 0 || throw(ArgumentError("there are too few elements to assign"))
     middle = x isa AbstractString ? first(parts[end], n) : rest[1:n]
     return (front(parts)..., middle, map(i -> rest[n+i], after)...)
 end
 @inline function _unpack_with_rest(x, positions::Tuple, ::Tuple{})
+    x isa NamedTuple && return (_elements_at(x, positions...)..., _named_after(x, positions))
     x isa Tuple && return (_elements_at(x, positions...)..., _after(x, positions...))
     x isa AbstractVector && return (_elements_at(x, positions...)..., collect(x[nfields(positions)+1:end]))
     return _iterated(x, true, (), positions...)
@@ -40,6 +41,7 @@ end
 
 _elements_at(x) = ()
 @inline _elements_at(x, position, others...) = (x[position], _elements_at(x, others...)...)
+_named_after(t, positions) = _named(_after(keys(t), positions...), _after(values(t), positions...))
 _after(t) = t
 @inline _after(t, position, others...) = _after(tail(t), others...)
 
@@ -51,15 +53,7 @@ _after(t) = t
 end
 
 _remainder(s::AbstractString, start=1) = SubString(s, start)
-function _remainder(x, state...)
-    found = Any[]
-    next = iterate(x, state...)
-    while next !== nothing
-        push!(found, next[1])
-        next = iterate(x, next[2])
-    end
-    return _narrowed(_element_type(x), found)
-end
+_remainder(x, state...) = Iterators.rest(x, state...)
 
 # Keywords.
 

@@ -126,10 +126,20 @@ static Syntax *rewrite_literal_power(Lowering *l, Syntax *call)
                   call->children[1]);
 }
 
+void vm_note_chain_method(Lowering *l, Syntax *function)
+{
+    const Syntax *call = vm_syntax_signature_call(function->children[0]);
+    const char *name = call->kind == SYNTAX_CALL ? call->children[0]->name : NULL;
+    if (name && (vm_same_text(name, "+") || vm_same_text(name, "*")) && !l->source->in_library &&
+        (call->count > 3 || vm_syntax_last(call)->kind == SYNTAX_SPLAT))
+        l->front_end->state->chains_are_calls = true;
+}
+
 // Strings are left to one call, which joins them without a copy for each.
 static bool folds(Lowering *l, const Syntax *call)
 {
-    if (call->count <= 3 || call->count > LONGEST_FOLDED + 1)
+    if (call->count <= 3 || call->count > LONGEST_FOLDED + 1 ||
+        l->front_end->state->chains_are_calls)
         return false;
     for (int i = 1; i < call->count; i++) {
         const Syntax *operand = call->children[i];
@@ -242,6 +252,18 @@ Syntax *vm_lazy_broadcast(Lowering *l, Syntax *syntax)
     }
 }
 
+// A declared type converts the element, as in a loop, and does not choose a method.
+static Syntax *function_of(Lowering *l, Syntax *target, Syntax *body)
+{
+    if (target->kind == SYNTAX_DECLARE) {
+        Syntax *element = vm_hidden_name(l);
+        body = SYNTAX(l, SYNTAX_LET,
+                      SYNTAX(l, SYNTAX_BLOCK, SYNTAX(l, SYNTAX_ASSIGN, target, element)), body);
+        target = element;
+    }
+    return SYNTAX(l, SYNTAX_FUNCTION, SYNTAX(l, SYNTAX_TUPLE, target), body);
+}
+
 // `clause` is the position of one `for`. Each gives a generator of the generators after it.
 Syntax *vm_desugar_generator(Lowering *l, Syntax *generator, int clause)
 {
@@ -256,10 +278,9 @@ Syntax *vm_desugar_generator(Lowering *l, Syntax *generator, int clause)
             vm_syntax_add(&l->syntax, items, iteration->children[i]->children[1]);
         }
     }
-    Syntax *signature = SYNTAX(l, SYNTAX_TUPLE, target), *filter = generator->children[clause + 1];
+    Syntax *filter = generator->children[clause + 1];
     if (filter->kind != SYNTAX_ABSENT)
-        items = SYNTAX_CALL_OF(l, "Iterators.Filter", SYNTAX(l, SYNTAX_FUNCTION, signature, filter),
-                               items);
+        items = SYNTAX_CALL_OF(l, "Iterators.Filter", function_of(l, target, filter), items);
     bool innermost = clause + 2 == generator->count;
     if (clause > VM_SYNTAX_DEEPEST) {
         vm_syntax_fail(&l->syntax, iteration, "this generator has too many `for` clauses");
@@ -270,9 +291,8 @@ Syntax *vm_desugar_generator(Lowering *l, Syntax *generator, int clause)
     // Reductions know the neutral element of `x for x in items`, and of no other generator.
     bool is_identity = element->kind == SYNTAX_NAME && target->kind == SYNTAX_NAME &&
                        element->name == target->name;
-    Syntax *result =
-        is_identity
-            ? SYNTAX_CALL_OF(l, "_unchanged", items)
-            : SYNTAX_CALL_OF(l, "Generator", SYNTAX(l, SYNTAX_FUNCTION, signature, element), items);
+    Syntax *result = is_identity
+                         ? SYNTAX_CALL_OF(l, "_unchanged", items)
+                         : SYNTAX_CALL_OF(l, "Generator", function_of(l, target, element), items);
     return innermost ? result : SYNTAX_CALL_OF(l, "Iterators.Flatten", result);
 }

@@ -233,7 +233,8 @@ static Core *lower_catch(Lowering *l, Syntax *syntax)
     vm_open_scope(l, &scope, true);
     CoreList steps = {0};
     if (parts[1]->kind != SYNTAX_ABSENT) {
-        vm_declare_pattern(l, parts[1]);
+        if (!vm_find_local(l, parts[1]))
+            vm_declare_pattern(l, parts[1]);
         PUSH(l, steps, vm_assign(l, parts[1], vm_read_variable(l, error), false));
     }
     vm_declare_assigned(l, parts[2]);

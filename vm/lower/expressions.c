@@ -247,7 +247,7 @@ static Core *lower_kind(Lowering *l, Syntax *syntax)
         return FAIL(l, syntax, "syntax error: `$` has no meaning here");
     case SYNTAX_PARAMETERS:
     case SYNTAX_KEYWORD:
-        return FAIL(l, syntax, "syntax error: keywords belong in a call or a tuple");
+        return FAIL(l, syntax, "Stillpoint takes keywords only in a call or a tuple");
     default:
         return vm_lower_control(l, syntax);
     }

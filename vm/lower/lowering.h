@@ -124,7 +124,8 @@ typedef struct Import {
 // What one source leaves for the next.
 typedef struct VmLowerState {
     VM_LIST(Import) imports;
-    int hidden_count; // Of anonymous functions and of captures kept in globals.
+    int hidden_count;      // Of anonymous functions and of captures kept in globals.
+    bool chains_are_calls; // The program defines `+` or `*` for more than two operands.
 } VmLowerState;
 
 typedef struct Lowering {
@@ -228,6 +229,7 @@ Syntax *vm_resolve_index(Lowering *l, CoreList *steps, Syntax *index, bool hold_
 
 // calls.c
 Core *vm_lower_call(Lowering *l, Syntax *call);
+void vm_note_chain_method(Lowering *l, Syntax *function);
 Core *vm_lower_tuple(Lowering *l, Syntax *tuple);
 Syntax *vm_lazy_broadcast(Lowering *l, Syntax *syntax);
 Syntax *vm_desugar_generator(Lowering *l, Syntax *generator, int clause);

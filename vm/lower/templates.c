@@ -188,6 +188,8 @@ Syntax *vm_expand(Lowering *l, Syntax *syntax)
     if (syntax->kind == SYNTAX_MACRO)
         vm_refuse_construct(l, syntax, "defining macros",
                             "write a function, and pass it code as a closure");
+    if (syntax->kind == SYNTAX_FUNCTION)
+        vm_note_chain_method(l, syntax);
     if (syntax->kind == SYNTAX_USING || syntax->kind == SYNTAX_IMPORT)
         vm_import(l, syntax);
     if (syntax->kind == SYNTAX_CONST && vm_alias_module(l, syntax))

@@ -156,6 +156,8 @@ static Syntax *parse_square_brackets(Parser *parser, Syntax *head)
             parser->mode = (parser->mode | MODE_SKIP_NEWLINES) & ~MODE_SPACE_SEPARATES;
             if (accept(parser, ','))
                 parse_items(parser, list, ']');
+            if (indexing)
+                mark_keywords(list);
         } else {
             list = parse_rows(parser, head, first);
         }
