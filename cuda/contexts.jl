@@ -98,6 +98,8 @@ end
 end
 
 CUDA.context() = CUDA._state().context
+CUDA.current_context() = CUDA.context()
+CUDA.CuContext(device::CUDA.CuDevice) = CUDA.context(device)
 CUDA.device() = CUDA.context().device
 CUDA.device(context::CUDA.CuContext) = context.device
 CUDA.device!(ordinal::Integer) = CUDA.device!(CUDA.CuDevice(ordinal))

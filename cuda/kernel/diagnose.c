@@ -139,8 +139,14 @@ void cuda_refuse_instruction(Translation *translation, const Activation *activat
                 reason);
 }
 
+static bool is_foreseen_error(const IrInstruction *instruction)
+{
+    return instruction->opcode == VM_CALL_NATIVE && instruction->k.p == ir_raise_error;
+}
+
 typedef struct Clues {
     const char *type, *message;
+    int strings; // With more than one, each is only a piece of the message.
     const GcPlace *place;
 } Clues;
 
@@ -151,6 +157,15 @@ static void note_type(const VmType *type, Clues *clues)
             clues->type = type->family->name;
 }
 
+const char *cuda_message_in(const VmRuntime *vm, const void *object)
+{
+    const VmType *type = vm_type_of(object);
+    if (type->leaf_count == 1 && type->leaves[0].scalar == VM_REFERENCE)
+        object = *(void *const *)object;
+    return object && vm_type_of(object) == vm->types.string ? ((const VmString *)object)->bytes
+                                                            : NULL;
+}
+
 static void note_constants(const Ir *ir, IrInstruction *instruction, Clues *clues)
 {
     IR_EACH_USE (use, instruction) {
@@ -158,24 +173,27 @@ static void note_constants(const Ir *ir, IrInstruction *instruction, Clues *clue
         if (!ir_is_constant(ir, *use) || info->scalar != VM_REFERENCE || !info->value.p)
             continue;
         note_type(vm_type_of(info->value.p), clues);
-        if (!clues->message && vm_type_of(info->value.p) == ir->vm->types.string &&
-            instruction->place && !instruction->place->place.in_library)
-            clues->message = ((VmString *)info->value.p)->bytes;
+        const char *text = cuda_message_in(ir->vm, info->value.p);
+        if (text && instruction->k.p != cuda_inline && text != clues->message)
+            clues->message = clues->strings++ ? NULL : text;
     }
 }
 
 // A call that has no method is a mistake in the kernel, and not an event at run time.
-static void note_foreseen_error(Translation *translation, const Activation *activation,
-                                const Ir *ir, const IrInstruction *instruction, Clues *clues)
+void cuda_refuse_missing_methods(Translation *translation, const Activation *activation,
+                                 const Ir *ir, const IrBlock *block)
 {
-    clues->type = instruction->data;
-    if (strcmp(clues->type, "MethodError"))
-        return;
-    const void *callee = ir->registers.items[instruction->arguments[1]].value.p;
-    const char *name =
-        callee ? type_text(translation, vm_exact_type_of(translation->vm, callee)) : "a function";
-    cuda_refuse(translation, activation, instruction->place,
-                vm_arena_format(&translation->arena, "%s has no method for these arguments", name));
+    for (const IrInstruction *each = block->code.items; each < ir_terminator(block); each++) {
+        if (!is_foreseen_error(each) || strcmp(each->data, "MethodError"))
+            continue;
+        const void *callee = ir->registers.items[each->arguments[1]].value.p;
+        const char *name = callee
+                               ? type_text(translation, vm_exact_type_of(translation->vm, callee))
+                               : "a function";
+        cuda_refuse(
+            translation, activation, each->place,
+            vm_arena_format(&translation->arena, "%s has no method for these arguments", name));
+    }
 }
 
 // Follows one path to the throw. Each block is taken once, so a loop on the way is left.
@@ -196,8 +214,8 @@ static void follow(Translation *translation, const Activation *activation, const
                 note_type(instruction->k.p, clues);
             else if (instruction->opcode == VM_CALL && !is_last)
                 note_type(callee.code->result, clues);
-            else if (instruction->opcode == VM_CALL_NATIVE && instruction->k.p == ir_raise_error)
-                note_foreseen_error(translation, activation, ir, instruction, clues);
+            else if (is_foreseen_error(instruction))
+                clues->type = instruction->data;
             else if (instruction->opcode == VM_CALL_DYNAMIC && is_last)
                 cuda_refuse_instruction(translation, activation, ir, instruction);
             else if (instruction->opcode == VM_CALL &&
@@ -206,8 +224,12 @@ static void follow(Translation *translation, const Activation *activation, const
                 follow(translation, &callee, inner, inner->entry, 0, clues);
             }
         }
-        const IrBlock *next = block->successors[0];
-        block = next && seen[next->index] ? block->successors[1] : next;
+        // The first way out of a bounds check, or of a device-only function, is not the way on.
+        const IrBlock *first = block->successors[0], *second = block->successors[1];
+        const IrInstruction *last = ir_terminator(block);
+        bool is_guard = last->test == VM_BELOW_EQUAL ||
+                        (last > block->code.items && last[-1].k.p == cuda_simulating);
+        block = second && (is_guard || seen[first->index]) ? second : first;
     }
 }
 

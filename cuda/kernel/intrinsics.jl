@@ -56,6 +56,13 @@ end
     return CUDA._intrinsic(:is_address_from, code, CUDA._simulated_is_from, Bool, Ptr{Cvoid}(p), Int(space))
 end
 
+@inline function CUDA.is_address_from(p::Ptr, space::Symbol)
+    number = space === :global ? CUDA.AS.Global : space === :shared ? CUDA.AS.Shared :
+        space === :constant ? CUDA.AS.Constant : space === :local ? CUDA.AS.Local :
+        space === :cluster_shared ? CUDA.AS.SharedCluster : throw(ArgumentError("unknown address space"))
+    return CUDA.is_address_from(p, number)
+end
+
 # Arrays. Bounds are always checked.
 
 struct CUDA.CuDeviceArray{T,N,Space} <: AbstractArray{T,N}
@@ -66,6 +73,7 @@ const CUDA.CuDeviceVector = CUDA.CuDeviceArray{T,1,Space} where {T,Space}
 
 @inline size(a::CUDA.CuDeviceArray) = (a.length,)
 @inline pointer(a::CUDA.CuDeviceArray) = a.pointer
+sum(a::CUDA.CuDeviceArray) = foldl(add_sum, a; init=zero(eltype(a))) # The host's way is recursive.
 show(io::IO, a::CUDA.CuDeviceArray) = print(io, a.length, "-element ", typeof(a))
 
 CUDA._simulated_out_of_bounds(i::Int, n::Int) = _native(:cuda_out_of_bounds, Union{}, i, n)

@@ -146,8 +146,8 @@ bool cuda_barrier(VmThread *thread, VmSlot *slots)
     return leave(thread);
 }
 
-static void report(Grid *grid, const char *error, const GcPlace *place, int64_t index,
-                   int64_t length)
+static void report(Grid *grid, const char *error, const GcPlace *place, const char *message,
+                   int64_t index, int64_t length)
 {
     CudaFailure *failure = grid->failure;
     if (__atomic_exchange_n(&failure->failed, 1, __ATOMIC_ACQ_REL))
@@ -158,13 +158,13 @@ static void report(Grid *grid, const char *error, const GcPlace *place, int64_t 
     }
     failure->index = index;
     failure->length = length;
-    snprintf(failure->text, sizeof failure->text, "%s%s", error,
-             cuda_place_text(&grid->arena, place));
+    snprintf(failure->text, sizeof failure->text, "%s%s%s%s", error,
+             cuda_place_text(&grid->arena, place), message ? ": " : "", message ? message : "");
 }
 
 bool cuda_out_of_bounds(VmThread *thread, VmSlot *slots)
 {
-    report(grid_of(thread), "BoundsError", user_place(thread), slots[0].i, slots[1].i);
+    report(grid_of(thread), "BoundsError", user_place(thread), NULL, slots[0].i, slots[1].i);
     return leave(thread);
 }
 
@@ -190,7 +190,8 @@ static bool run_thread(VmThread *thread, Grid *grid)
         return false;
     if (thread->failure == VM_ERROR) {
         grid->current->count = 0;
-        report(grid, vm_type_of(thread->error)->family->name, place_of_error(thread), 0, -1);
+        report(grid, vm_type_of(thread->error)->family->name, place_of_error(thread),
+               cuda_message_in(thread->vm, thread->error), 0, -1);
     }
     thread->failure = VM_OK;
     thread->error = NULL;

@@ -297,6 +297,7 @@ static void translate_block(Function *function, const IrBlock *block)
 {
     Translation *translation = function->translation;
     fprintf(function->out, "%s:\n", label(function, block, block));
+    cuda_refuse_missing_methods(translation, function->activation, function->ir, block);
     for (int i = 0; i < block->code.count && !translation->refusal; i++) {
         const IrInstruction *instruction = &block->code.items[i];
         if (block->handler && instruction->place)

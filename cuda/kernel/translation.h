@@ -28,6 +28,8 @@ typedef struct Translation {
 // The innermost place outside the library, or NULL.
 const GcPlace *cuda_user_place(const Activation *activation, const VmPlace *place);
 const char *cuda_place_text(VmArena *arena, const GcPlace *place);
+// The text of a string, or of an error whose only field is one; or NULL.
+const char *cuda_message_in(const VmRuntime *vm, const void *object);
 const char *cuda_native_name(const Translation *translation, const IrInstruction *instruction);
 
 // Each sets the refusal, with the chain of calls that leads to the place.
@@ -35,6 +37,8 @@ void cuda_refuse(Translation *translation, const Activation *activation, const V
                  const char *reason);
 void cuda_refuse_instruction(Translation *translation, const Activation *activation, const Ir *ir,
                              const IrInstruction *instruction);
+void cuda_refuse_missing_methods(Translation *translation, const Activation *activation,
+                                 const Ir *ir, const IrBlock *block);
 bool cuda_refuse_if_recursive(Translation *translation, const Activation *callee);
 
 // Says which error the code from this instruction on would raise. It cannot return.

@@ -21,7 +21,8 @@ test(
   'arrays, streams and kernels',
   stillpoint,
   args: ['test', '--cuda=simulated', meson.current_source_dir() / 'either'],
-  env: get_option('b_sanitize') == 'none' ? {} : {'ROUNDS': '100'},
+  # Perturbing would make the C library fill ten devices' worth of freed memory.
+  env: {'MALLOC_PERTURB_': '0', 'ROUNDS': get_option('b_sanitize') == 'none' ? '1250' : '100'},
   depends: test_libraries,
   suite: ['cuda', 'sanitizers'],
   timeout: 120,

@@ -39,6 +39,7 @@ class Cuda(unittest.TestCase):
     def test_every_device_only_function_is_an_error_on_the_host(self):
         samples = {
             "::Type{T}": "Int",
+            "space::Symbol": ":shared",
             "p::Ptr": "C_NULL",
             "p::Ptr{T}": "Ptr{Int}(0)",
             "a::CUDA.CuDeviceArray": "array",

@@ -8,6 +8,18 @@ test(
   suite: ['scenarios', 'sanitizers'],
   timeout: 300,
 )
+if get_option('b_sanitize') == 'none'
+  test(
+    'mutants',
+    python,
+    args: [files('mutants.py'), meson.project_build_root()],
+    env: test_environment,
+    depends: test_libraries,
+    protocol: 'tap',
+    suite: 'scenarios',
+    timeout: 900,
+  )
+endif
 foreach name : ['runner', 'scenarios']
   test(
     'test_' + name,

@@ -30,6 +30,8 @@ store!(v, x) = (v[1] = x; nothing)
 fails(() -> @cuda(store!(v, 0.5)), CUDA.KernelException, "InexactError in store!")
 complain(n) = n > 0 ? throw(ArgumentError("\"bad\" */ value\n$n")) : nothing
 fails(() -> @cuda(complain(1)), CUDA.KernelException, "ArgumentError in complain")
+insist(v) = (v[1] > 0 && error("it is \"positive\"\n"); nothing)
+fails(() -> @cuda(insist(v)), CUDA.KernelException, "ErrorException in insist", "it is \"positive\"\n")
 @cuda poke!(v, 2)
 println(Array(v))  # prints: [2, 1, 2, 2]
 
@@ -44,7 +46,7 @@ fails(() -> @cuda(unstable!(v)), CUDA.InvalidIRError, "dynamic dispatch", "`sett
 const host = [1]
 leaking!(v) = (v[1] = host[1]; nothing)
 fails(() -> @cuda(leaking!(v)), CUDA.InvalidIRError, "host's heap")
-mistyped!(v) = (v[1] = middle(1, 2); nothing)
+mistyped!(v) = (v[2] = v[3]^v[4]; v[1] = middle(1, 2); nothing)
 fails(() -> @cuda(mistyped!(v)), CUDA.InvalidIRError, "middle", "mistyped! at")
 
 fibonacci(n) = n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2)

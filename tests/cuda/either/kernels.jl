@@ -78,6 +78,7 @@ function spaces!(answers)
     for (i, space) in enumerate((CUDA.AS.Global, CUDA.AS.Shared, CUDA.AS.Constant, CUDA.AS.Local, CUDA.AS.SharedCluster))
         answers[i] = CUDA.is_address_from(pointer(answers), space) + 2CUDA.is_address_from(pointer(shared), space)
     end
+    @assert CUDA.is_address_from(pointer(shared), :cluster_shared) && sum(answers) == 5
 end
 v = CUDA.zeros(Int, 5)
 @cuda spaces!(v)
