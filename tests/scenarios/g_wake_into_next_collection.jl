@@ -3,21 +3,17 @@
 # expect: ok
 # command: explore
 # julia: ok
-# flags: --schedules 300
+# flags: --schedules 400
 # rule: 4
 # report: julia 62627
-mutable struct Node
-    value::Int
-    next::Union{Node,Nothing}
-end
-total(node) = node === nothing ? 0 : node.value + total(node.next)
-const list = Node(0, nothing)
+const lib = ENV["NATIVES"]
+post(s) = @ccall lib.nat_post(s::Cint)::Cvoid
+await(s) = @ccall gc_safe=true lib.nat_wait(s::Cint)::Cvoid
 
-t = Threads.@spawn for i in 1:2
-    GC.safepoint()
-    list.next = Node(i, list.next)
+function main()
+    Threads.@spawn (GC.gc(); GC.gc(); post(0))
+    await(-1)  # This returns at once, perhaps into the first collection.
+    await(0)
 end
-GC.gc()
-GC.gc()
-wait(t)
-@assert total(list) == 3
+
+main()

@@ -18,7 +18,7 @@ BUILD = Path(sys.argv[1]).resolve()
 PATCHES = sorted((ROOT / "tests/model/mutants").glob("*.patch"))
 USES_TRANSITIONS = re.compile(r"gc_leave_safe|gc_enter_callback|foreign_span\.h")
 # Those that bear on the transitions themselves, so that a mutant is not given the whole suite.
-GROUPS = ["g_", "e_event", "h_"]
+GROUPS = ["g_safe", "g_wake", "g_callback"]
 
 
 def build(folder, patch):
