@@ -9,10 +9,12 @@ docs/library.md says how statements are laid out, which lets this find them with
 import re
 import sys
 from pathlib import Path
-from typing import Iterator, NamedTuple
+from typing import Callable, Iterator, NamedTuple
 
 TYPE, CONSTANT, METHOD, MACRO = range(4)  # As in VmLibraryEntry.
 NAME = r"(?:[^\W\d][\w!]*\.)*(?:[^\W\d][\w!]*|[^\w\s(){},]+)"
+NO_GUARDS = {"Any", "Union", "Type", "Vararg"}
+WEAK_GUARDS = {"IO", "Integer", "Int64", "UInt64", "Symbol", "Bool", "Function"}
 
 
 class Statement(NamedTuple):
@@ -21,6 +23,7 @@ class Statement(NamedTuple):
     file: str
     line: int
     text: str
+    guard: tuple[int, str] = (0, "")  # See guard_of.
 
 
 def split_statements(source: str) -> Iterator[tuple[int, str]]:
@@ -61,8 +64,44 @@ def read_statements(path: Path) -> Iterator[Statement]:
         yield Statement(name.removeprefix("Base."), kind, path.name, line, text)
 
 
-def through_aliases(statements: list[Statement]) -> list[Statement]:
-    """Files a method on `Vector` or `Int` under the type for which that stands."""
+def parameters_of(text: str) -> list[str]:
+    """Gives the text of each positional parameter of a method."""
+    start = re.match(rf"(@(no)?inline )?(function )?(\([^()]*\)|{NAME}(\{{[^()]*\}})?)\(", text)
+    parameters, depth = [""], 0
+    for character in text[start.end() :] if start else "":
+        depth += (character in "([{") - (character in ")]}")
+        if depth < 0 or (depth == 0 and character == ";"):
+            break
+        if depth == 0 and character == ",":
+            parameters.append("")
+        else:
+            parameters[-1] += character
+    return parameters
+
+
+def guard_of(text: str, resolved: Callable[[str], str]) -> tuple[int, str]:
+    """Gives a position, and a type that the argument there must be, or be an instance of.
+
+    A call for which that does not hold can leave the method unparsed. Position 0 means none.
+    """
+    variables = re.search(r"\) where (\{.*?\}(?= =|$)|\S+)", text, re.M)
+    guards = [(0, "")]
+    for position, parameter in enumerate(parameters_of(text), 1):
+        if "=" in parameter or "..." in parameter:
+            break
+        found = re.search(r"^\s*\w*::(?:Type\{(?:<:)?)?([\w.]+)", parameter)
+        if not found:
+            continue
+        name = found[1]
+        if variables and (own := re.search(rf"(?:^|[{{,] ?){name}\b(<:([\w.]+))?", variables[1])):
+            name = own[2] or "Any"
+        if re.match(r"[A-Z_]", name := resolved(name)) and name not in NO_GUARDS:
+            guards.append((position, name))
+    return max(guards, key=lambda guard: (guard[0] > 0, guard[1] not in WEAK_GUARDS, -guard[0]))
+
+
+def filed(statements: list[Statement]) -> list[Statement]:
+    """Guards each method, and files one on `Vector` or `Int` under the type that this stands for."""
     aliases = {
         each.name: found[1]
         for each in statements
@@ -72,7 +111,12 @@ def through_aliases(statements: list[Statement]) -> list[Statement]:
     def resolved(name: str) -> str:
         return resolved(aliases[name]) if name in aliases else name
 
-    return [e._replace(name=resolved(e.name)) if e.kind == METHOD else e for e in statements]
+    return [
+        each._replace(name=resolved(each.name), guard=guard_of(each.text, resolved))
+        if each.kind == METHOD
+        else each
+        for each in statements
+    ]
 
 
 def as_c(statements: list[Statement]) -> str:
@@ -88,9 +132,10 @@ def as_c(statements: list[Statement]) -> str:
     # The names lie together, so that a search touches few pages.
     for each in statements:
         offset(each.name)
+        offset(each.guard[1])
     rows = "".join(
         f"    {{{offset(e.name)}, {offset(e.file)}, {offset(e.text)}, {len(e.text.encode())}, "
-        f"{e.line}, {e.kind}}},\n"
+        f"{offset(e.guard[1])}, {e.line}, {e.kind}, {e.guard[0]}}},\n"
         for e in statements
     )
     escaped = "\n".join(
@@ -107,7 +152,7 @@ def as_c(statements: list[Statement]) -> str:
 
 def main() -> None:
     statements = [each for file in sys.argv[2:] for each in read_statements(Path(file))]
-    ordered = sorted(through_aliases(statements), key=lambda each: (each.name.encode(), each.kind))
+    ordered = sorted(filed(statements), key=lambda each: (each.name.encode(), each.kind))
     Path(sys.argv[1]).write_text(as_c(ordered), encoding="utf-8")
 
 

@@ -51,7 +51,7 @@ static bool method_count(VmThread *thread, VmSlot *slots)
 {
     VmFamily *family = vm_type_of(slots[0].p)->family;
     vm_lock_compiler(thread);
-    vm_load_methods(thread->vm, family);
+    vm_load_methods(thread->vm, family, NULL);
     slots[0].i = family->calls.methods.count;
     vm_unlock_compiler(thread);
     return true;
@@ -143,7 +143,8 @@ static void print_candidates(VmRuntime *vm, FILE *out, VmType *callee, const VmT
 {
     const VmMethod *best[MOST_CANDIDATES + 1] = {0};
     VmType *cursor = NULL, *types[given->count + 1];
-    for (VmMethodTable *table; (table = vm_next_table(vm, callee, &cursor));)
+    for (VmMethodTable *table; (table = vm_next_table(vm, callee, &cursor));) {
+        vm_load_methods(vm, cursor->family, NULL);
         for (int i = 0; i < table->methods.count; i++) {
             const VmMethod *method = table->methods.items[i];
             if (!vm_may_overlap(vm, callee, vm_without_where(method->signature)->parameters[0]))
@@ -155,6 +156,7 @@ static void print_candidates(VmRuntime *vm, FILE *out, VmType *callee, const VmT
                 best[at] = best[at - 1];
             best[at] = method;
         }
+    }
     types[0] = callee;
     memcpy(types + 1, given->parameters, sizeof(VmType *) * given->count);
     if (vm_find_method(vm, vm_tuple_type(vm, types, given->count + 1), false)->outcome ==

@@ -32,8 +32,10 @@ enum { VM_LAYER_FOREIGN, VM_LAYER_CUDA, VM_LAYER_HOST, VM_LARGEST_LAYER_COUNT };
 typedef struct VmLibrary {
     const char *text; // Holds the names, the file names and the statements.
     const struct VmLibraryStatement {
-        uint32_t name, file, start, length; // Offsets into `text`.
-        uint16_t line, kind;
+        uint32_t name, file, start, length, guard; // Offsets into `text`.
+        uint16_t line;
+        // A method applies only if this argument, from 1, is a `guard` or a subtype of it. Or 0.
+        uint8_t kind, guarded_argument;
     } * statements;
     int count;
 } VmLibrary;

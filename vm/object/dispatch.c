@@ -27,8 +27,6 @@ VmMethodTable *vm_next_table(VmRuntime *vm, VmType *callee, VmType **cursor)
     if (!*cursor)
         return NULL;
     VmFamily *family = (*cursor)->family;
-    if (family->methods_pending)
-        vm_load_methods(vm, family);
     return constructs ? &family->constructors : &family->calls;
 }
 
@@ -40,28 +38,22 @@ static VmType *arguments_of(const VmMethod *method)
 void vm_add_method(VmRuntime *vm, VmType *signature, const CoreLambda *lambda)
 {
     VmType *cursor = NULL, *callee = vm_without_where(signature)->parameters[0];
-    // The library's methods go in first, so that the program's can replace them. While the library
-    // adds a struct's own constructors, its other methods can wait.
-    VmFamily *family = family_of(vm, callee);
-    if (family == vm->type_family)
-        family = family_of(vm, vm_without_where(callee)->parameters[0]);
-    bool pending = lambda->in_library && family->methods_pending;
-    family->methods_pending &= !pending;
     VmMethodTable *table = vm_next_table(vm, callee, &cursor);
-    family->methods_pending |= pending;
-
     VmMethod *method = vm_arena_copy(&vm->arena, &(VmMethod){signature, lambda}, sizeof *method);
     if (!lambda->in_library && table->dependents.count) {
         vm->world++;
         vm_invalidate(&table->dependents);
     }
-    bool may_replace = !lambda->in_library || family_of(vm, callee) == vm->type_family;
-    for (int i = 0; may_replace && i < table->methods.count; i++) {
+    // The program's method replaces the library's, whichever of them is loaded first.
+    bool constructs = family_of(vm, callee) == vm->type_family;
+    for (int i = 0; i < table->methods.count; i++) {
         VmMethod *old = table->methods.items[i];
+        if (lambda->in_library && old->lambda->in_library && !constructs)
+            continue;
         if (arguments_of(old)->count == arguments_of(method)->count &&
             vm_subtype(vm, old->signature, signature) &&
             vm_subtype(vm, signature, old->signature)) {
-            table->methods.items[i] = method;
+            table->methods.items[i] = lambda->in_library && !old->lambda->in_library ? old : method;
             return;
         }
     }
@@ -143,12 +135,28 @@ static void find_statics(VmRuntime *vm, VmType *arguments, VmMatch *match)
             match->outcome = VM_MATCH_UNKNOWN;
 }
 
+// The library has many methods for a function only if the first argument's type matters.
+// Leaving such a call to run time is always right, and saves loading them all.
+static bool is_undecided(VmRuntime *vm, VmFamily *family, const VmType *arguments)
+{
+    enum { MANY_METHODS = 8 };
+    return family->is_function && arguments->count > 1 &&
+           (arguments->parameters[1] == vm->types.any || arguments->parameters[1]->is_guess) &&
+           vm_index_methods(vm, family) >= MANY_METHODS;
+}
+
 static void choose(VmRuntime *vm, VmType *arguments, VmMatch *match)
 {
     VmArena scratch = {0};
     VM_LIST(VmMethod *) candidates = {0};
     VmType *cursor = NULL;
-    for (VmMethodTable *table; (table = vm_next_table(vm, arguments->parameters[0], &cursor));)
+    for (VmMethodTable *table; (table = vm_next_table(vm, arguments->parameters[0], &cursor));) {
+        if (is_undecided(vm, cursor->family, arguments)) {
+            match->outcome = VM_MATCH_UNKNOWN;
+            vm_arena_free(&scratch);
+            return;
+        }
+        vm_load_methods(vm, cursor->family, arguments);
         for (int i = 0; i < table->methods.count; i++) {
             VmMethod *method = table->methods.items[i];
             if (match->with_keywords && !method->lambda->has_keywords)
@@ -161,6 +169,7 @@ static void choose(VmRuntime *vm, VmType *arguments, VmMatch *match)
                 (!match->method || is_more_specific(vm, method, match->method, arguments->count)))
                 match->method = method;
         }
+    }
     match->outcome = match->method      ? VM_MATCH_ONE
                      : candidates.count ? VM_MATCH_UNKNOWN
                                         : VM_MATCH_NONE;

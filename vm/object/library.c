@@ -1,7 +1,8 @@
 // Loads the library one name at a time, since start-up has no room to parse all of it.
 //
-// A name's type or constant is loaded when the name is first looked up, and its methods when it
-// is first called. Library statements are folded, never run, so loading is part of compiling.
+// A name's type or constant is loaded when the name is first looked up, and a method when
+// the first call that it might apply to is specialised. Library statements are folded, never run,
+// so loading is part of compiling.
 #include "vm/object/method.h"
 #include "vm/object/native.h"
 #include "vm/specialize/specialize.h"
@@ -9,9 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool find_entry(void *data, const char *name, int index, VmLibraryEntry *entry)
+typedef struct VmLibraryStatement Statement;
+
+static const Statement *find_statement(const VmLibrary *library, const char *name, int index)
 {
-    const VmLibrary *library = ((VmRuntime *)data)->options.library;
     int low = 0, high = library->count;
     while (low < high) {
         int middle = (low + high) / 2;
@@ -20,13 +22,26 @@ static bool find_entry(void *data, const char *name, int index, VmLibraryEntry *
         else
             high = middle;
     }
-    const struct VmLibraryStatement *statement = &library->statements[low + index];
-    if (low + index >= library->count || strcmp(library->text + statement->name, name) != 0)
-        return false;
-    entry->kind = statement->kind;
-    entry->source = (VmSource){library->text + statement->file, library->text + statement->start,
-                               statement->length, statement->line, .in_library = true};
-    return true;
+    const Statement *statement = &library->statements[low + index];
+    return low + index < library->count && strcmp(library->text + statement->name, name) == 0
+               ? statement
+               : NULL;
+}
+
+static VmLibraryEntry entry_of(const VmLibrary *library, const Statement *statement)
+{
+    return (VmLibraryEntry){{library->text + statement->file, library->text + statement->start,
+                             statement->length, statement->line, .in_library = true},
+                            statement->kind};
+}
+
+static bool find_entry(void *data, const char *name, int index, VmLibraryEntry *entry)
+{
+    const VmLibrary *library = ((VmRuntime *)data)->options.library;
+    const Statement *statement = find_statement(library, name, index);
+    if (statement)
+        *entry = entry_of(library, statement);
+    return statement != NULL;
 }
 
 // The library is tested as a whole, so a fault in it is a fault of the build.
@@ -83,13 +98,53 @@ void vm_load_binding(VmRuntime *vm, VmBinding *binding)
     }
 }
 
-void vm_load_methods(VmRuntime *vm, VmFamily *family)
+static bool descends_from(const VmType *type, const char *name)
 {
-    family->methods_pending = false;
-    VmLibraryEntry entry;
-    for (int i = 0; find_entry(vm, family->name, i, &entry); i++)
-        if (entry.kind == VM_ENTRY_METHOD)
-            load(vm, &entry);
+    while (type && (type->family->name[0] != name[0] || strcmp(type->family->name, name) != 0))
+        type = type->supertype;
+    return type != NULL;
+}
+
+static bool may_apply(const VmRuntime *vm, const Statement *statement, const VmType *arguments)
+{
+    if (!arguments || !statement->guarded_argument)
+        return true;
+    if (statement->guarded_argument >= arguments->count)
+        return false;
+    VmType *type = arguments->parameters[statement->guarded_argument];
+    const char *guard = vm->options.library->text + statement->guard;
+    if (!type->is_exact || type->family != vm->type_family)
+        return !type->is_exact || descends_from(type, guard);
+    VmType *named = vm_without_where(type->parameters[0]);
+    return named->kind != VM_TYPE_DATA || descends_from(named, guard) ||
+           descends_from(vm_type_of(type->parameters[0]), guard);
+}
+
+int vm_index_methods(VmRuntime *vm, VmFamily *family)
+{
+    const VmLibrary *library = vm->options.library;
+    if (family->in_library && !family->is_indexed) {
+        family->is_indexed = true;
+        const Statement *first = find_statement(library, family->name, 0),
+                        *end = library->statements + library->count;
+        for (const Statement *each = first; each && each < end && each->name == first->name; each++)
+            if (each->kind == VM_ENTRY_METHOD)
+                VM_PUSH(&vm->arena, family->unloaded, each);
+    }
+    return family->unloaded.count;
+}
+
+void vm_load_methods(VmRuntime *vm, VmFamily *family, const VmType *arguments)
+{
+    const VmLibrary *library = vm->options.library;
+    for (int i = 0, count = vm_index_methods(vm, family); i < count; i++) {
+        const Statement *statement = family->unloaded.items[i];
+        if (!statement || !may_apply(vm, statement, arguments))
+            continue;
+        family->unloaded.items[i] = NULL;
+        VmLibraryEntry entry = entry_of(library, statement);
+        load(vm, &entry);
+    }
 }
 
 static bool library_has(void *data, const char *name)

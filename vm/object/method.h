@@ -45,7 +45,8 @@ void vm_invalidate(VmDependents *dependents);
 // library.c
 void vm_open_library(VmRuntime *vm);
 void vm_load_binding(VmRuntime *vm, VmBinding *binding);
-void vm_load_methods(VmRuntime *vm, VmFamily *family);
+int vm_index_methods(VmRuntime *vm, VmFamily *family); // How many the library has for it.
+void vm_load_methods(VmRuntime *vm, VmFamily *family, const VmType *arguments); // NULL for all.
 const struct VmNative *vm_find_native(const VmRuntime *vm, const char *name);
 
 // define.c
@@ -61,5 +62,5 @@ void *vm_new_function(VmRuntime *vm, const char *name, bool in_library);
 void vm_add_method(VmRuntime *vm, VmType *signature, const CoreLambda *lambda);
 VmMatch *vm_find_method(VmRuntime *vm, VmType *arguments, bool with_keywords);
 // Steps through the tables that hold methods for a callee of this exact type. `*cursor` starts
-// as NULL, and the result is NULL at the end.
+// as NULL, and the result is NULL at the end. They may lack methods that are not loaded yet.
 VmMethodTable *vm_next_table(VmRuntime *vm, VmType *callee, VmType **cursor);

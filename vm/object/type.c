@@ -121,7 +121,6 @@ VmFamily *vm_new_family(VmRuntime *vm, const char *name, VmType **variables, int
     VmFamily *family = vm_arena_copy(&vm->arena, &traits, sizeof traits);
     family->name = name;
     family->supertype = supertype;
-    family->methods_pending = family->in_library;
     family->wrapper = family->template = vm_data_type(vm, family, variables, count);
     for (int i = count - 1; i >= 0; i--)
         family->wrapper = vm_where_type(vm, variables[i], family->wrapper);

@@ -90,8 +90,9 @@ typedef struct VmFamily {
     const char **field_names;
     const bool *field_is_const;
     bool is_abstract, is_mutable, is_scalar, is_function, is_closure, in_library;
-    bool is_boxed; // Immutable, but held by reference: it is recursive, or has no fixed size.
-    bool methods_pending; // The library's methods on it are not loaded yet.
+    bool is_boxed;   // Immutable, but held by reference: it is recursive, or has no fixed size.
+    bool is_indexed; // `unloaded` has been filled with the library's methods on it.
+    VM_LIST(const struct VmLibraryStatement *) unloaded;
     VmScalar scalar;
     VmMethodTable calls, constructors;
     const struct VmBuiltin *builtin;
