@@ -21,4 +21,5 @@ function (f::_HostFunction{name,gc_safe})(arguments...) where {name,gc_safe}
     end
 end
 
-_show_at_prompt(x) = x === nothing ? nothing : println(repr(_PlainText(), x; context=:limit => true))
+_show_at_prompt(x) =
+    x === nothing ? nothing : println(repr(_PlainText(), x; context=:limit => true))

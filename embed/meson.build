@@ -51,11 +51,12 @@ meson.override_dependency('stillpoint', stillpoint_dep)
 
 pkgconfig = import('pkgconfig')
 static_link_flags = ['-lffi', '-lutf8proc', '-lm', '-pthread']
+# Under any other prefix, the loader would not find the library by itself.
+run_path = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
 pkgconfig.generate(
   name: 'stillpoint',
   description: 'A small runtime for a subset of Julia, with real threads',
   version: meson.project_version(),
-  # Under any other prefix, the loader would not find the library by itself.
-  libraries: ['-L${libdir}', '-lstillpoint'] + (get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']),
+  libraries: ['-L${libdir}', '-lstillpoint', run_path],
   libraries_private: static_link_flags,
 )

@@ -22,12 +22,14 @@ end
 function _both end
 function _either end
 
-const _Atomlike = Union{Number,AbstractChar,AbstractString,Symbol,Nothing,Function,Type,Ptr,Pair,Enum,Val,IO,UndefInitializer}
+const _Atomlike = Union{Number,AbstractChar,AbstractString,Symbol,Nothing,Function,Type,Ptr,Pair,
+    Enum,Val,IO,UndefInitializer}
 
 @inline function broadcastable(x)
     x isa Union{AbstractVector,Tuple,Ref,_Broadcasted} && !(x isa Ptr) && return x
     x isa _Atomlike && return _new(_Scalar{_callee_type(x)}, x)
-    x isa Union{AbstractDict,NamedTuple} && throw(ArgumentError("broadcasting over dictionaries and `NamedTuple`s is reserved"))
+    x isa Union{AbstractDict,NamedTuple} &&
+        throw(ArgumentError("broadcasting over dictionaries and `NamedTuple`s is reserved"))
     return collect(x)
 end
 
@@ -69,7 +71,8 @@ _common_length(n::Int) = n
     own == n || own == 1 || n == 1 || _throw_lengths(n, own)
     return _common_length(own == 1 ? n : own, others...)
 end
-@noinline _throw_lengths(a, b) = throw(DimensionMismatch("lengths $a and $b cannot be broadcast together"))
+@noinline _throw_lengths(a, b) =
+    throw(DimensionMismatch("lengths $a and $b cannot be broadcast together"))
 
 # Repeats each Vector of length 1 beforehand, which saves the loop a test at every element.
 @inline function _stretched(x, n::Int)

@@ -3,7 +3,8 @@
 _unbox(box, name::Symbol) = isdefined(box, 1) ? getfield(box, 1) : throw(UndefVarError(name))
 
 function _warn_of_soft_scope(place::String, name::Symbol)
-    println(stderr, place, ": warning: `", name, "` is assigned in a top-level loop or `try`, so it is a new local variable.\n",
+    println(stderr, place, ": warning: `", name,
+        "` is assigned in a top-level loop or `try`, so it is a new local variable.\n",
         "Write `global ", name, "` to assign the global, or `local ", name, "` to silence this.")
 end
 
@@ -35,7 +36,8 @@ end
 @inline function _unpack_with_rest(x, positions::Tuple, ::Tuple{})
     x isa NamedTuple && return (_elements_at(x, positions...)..., _named_after(x, positions))
     x isa Tuple && return (_elements_at(x, positions...)..., _after(x, positions...))
-    x isa AbstractVector && return (_elements_at(x, positions...)..., collect(x[nfields(positions)+1:end]))
+    x isa AbstractVector &&
+        return (_elements_at(x, positions...)..., collect(x[nfields(positions)+1:end]))
     return _iterated(x, true, (), positions...)
 end
 
@@ -59,7 +61,8 @@ _remainder(x, state...) = Iterators.rest(x, state...)
 
 _keywords(items) = merge(NamedTuple(), items)
 
-_reject_keywords(others, name::Symbol) = nfields(others) === 0 ? nothing : _throw_unsupported(others, name)
+_reject_keywords(others, name::Symbol) =
+    nfields(others) === 0 ? nothing : _throw_unsupported(others, name)
 @noinline _throw_unsupported(others, name) = throw(MethodError(_UnsupportedKeywords(name), others))
 
 struct _UnsupportedKeywords
@@ -78,5 +81,7 @@ _promoted_table(table::Vector{Any}) = collect(mapfoldl(typeof, promote_type, tab
 
 # Constructors.
 
-@inline _new_converted(::Type{T}, values...) where {T} = _new(T, _convert_fields(T, 1, values...)...)
-_typed_vcat(::Type{T}, parts...) where {T} = collect(T, Iterators.flatten(map(x -> x isa AbstractVector ? x : (x,), parts)))
+@inline _new_converted(::Type{T}, values...) where {T} =
+    _new(T, _convert_fields(T, 1, values...)...)
+_typed_vcat(::Type{T}, parts...) where {T} =
+    collect(T, Iterators.flatten(map(x -> x isa AbstractVector ? x : (x,), parts)))

@@ -70,26 +70,6 @@ macro v_str(text)
     VersionNumber(text)
 end
 
-# Enough for the tests of `VERSION` that bindings make. `tag` is what follows the three numbers.
-struct VersionNumber
-    major::UInt32
-    minor::UInt32
-    patch::UInt32
-    tag::String
-end
-VersionNumber(major::Integer, minor::Integer=0, patch::Integer=0) = VersionNumber(major, minor, patch, "")
-function VersionNumber(text::AbstractString)
-    cut = something(findfirst(in("-+"), text), ncodeunits(text) + 1)
-    numbers = [parse(UInt32, part) for part in split(lstrip(text[1:cut-1], 'v'), '.')]
-    return VersionNumber(numbers[1], get(numbers, 2, 0), get(numbers, 3, 0), text[cut:end])
-end
-const VERSION = _new(VersionNumber, 0x00000001, 0x0000000c, 0x00000000, "")
-
-_rank(v::VersionNumber) = (v.major, v.minor, v.patch, isempty(v.tag) ? 0 : v.tag[1] == '+' ? 1 : -1, v.tag)
-isless(a::VersionNumber, b::VersionNumber) = isless(_rank(a), _rank(b))
-print(io::IO, v::VersionNumber) = print(io, v.major, '.', v.minor, '.', v.patch, v.tag)
-show(io::IO, v::VersionNumber) = print(io, "v\"", v, '"')
-
 # Timing.
 
 macro elapsed(body)
@@ -123,13 +103,16 @@ end
 _measurements() = (time_ns(), gc_bytes(), gc_num().total_time)
 
 function _timed(value, before, after)
-    return (; value, time=(after[1] - before[1]) / 1e9, bytes=after[2] - before[2], gctime=(after[3] - before[3]) / 1e9)
+    return (; value, time=(after[1] - before[1]) / 1e9, bytes=after[2] - before[2],
+        gctime=(after[3] - before[3]) / 1e9)
 end
 
 function _print_time(label::String, timed)
     seconds = _sprintf(isempty(label) ? "%10.6f seconds" : "%.6f seconds", timed.time)
-    collecting = timed.gctime > 0 ? _sprintf(", %.2f%% gc time", 100 * timed.gctime / timed.time) : ""
-    println(label, seconds, timed.bytes > 0 ? _sprintf(" (%.3f MiB allocated%s)", timed.bytes / 2^20, collecting) : "")
+    collecting =
+        timed.gctime > 0 ? _sprintf(", %.2f%% gc time", 100 * timed.gctime / timed.time) : ""
+    println(label, seconds, timed.bytes > 0 ?
+        _sprintf(" (%.3f MiB allocated%s)", timed.bytes / 2^20, collecting) : "")
     return timed.value
 end
 
@@ -208,7 +191,8 @@ macro Threads.threads(schedule, loop)
     Threads.@threads loop
 end
 
-# A spawned task may spawn into the same group, so the list has a lock and may grow while it is read.
+# A spawned task may spawn into the same group, so the list has a lock and may grow while it is
+# read.
 struct _TaskGroup
     tasks::Vector{Any}
     guard::ReentrantLock

@@ -30,6 +30,7 @@ base_library = files(
   'tuples.jl',
   'vector_edits.jl',
   'vectors.jl',
+  'version.jl',
 )
 
 base_sources = files(

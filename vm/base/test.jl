@@ -85,7 +85,8 @@ end
 _counts(t::_Tally) = [t.passed, t.failed, t.errored, t.broken]
 _sum(a::_Tally, b::_Tally) = _Tally((_counts(a) .+ _counts(b))...)
 _is_bad(t::_Tally) = t.failed + t.errored > 0
-show(io::IO, t::_Tally) = print(io, t.broken > 0 ? "Test Broken" : _is_bad(t) ? "Test Failed" : "Test Passed")
+show(io::IO, t::_Tally) =
+    print(io, t.broken > 0 ? "Test Broken" : _is_bad(t) ? "Test Failed" : "Test Passed")
 
 mutable struct _TestSet
     const name::String
@@ -100,7 +101,8 @@ struct Test.TestSetException <: Exception
     tally::_Tally
 end
 function _describe(io, e::Test.TestSetException)
-    print(io, _sprintf("Some tests did not pass: %d passed, %d failed, %d errored, %d broken.", _counts(e.tally)...))
+    print(io, _sprintf("Some tests did not pass: %d passed, %d failed, %d errored, %d broken.",
+        _counts(e.tally)...))
 end
 
 struct Test.FallbackTestSetException <: Exception
@@ -123,7 +125,8 @@ function _compared(relation, name::String, left, right)
     return result === false ? _Compared(_comparison_text(name, repr(left), repr(right))) : result
 end
 function _comparison_text(name::String, left::String, right::String)
-    return isletter(first(name)) && name != "in" && name != "isa" ? "$name($left, $right)" : "$left $name $right"
+    return isletter(first(name)) && name != "in" &&
+        name != "isa" ? "$name($left, $right)" : "$left $name $right"
 end
 
 function _record(tally::_Tally, heading::String="", details::String="")
@@ -133,12 +136,14 @@ function _record(tally::_Tally, heading::String="", details::String="")
         isempty(state.open) ? nothing : state.open[end].name * ": "
     end
     _is_bad(tally) && println(something(name, ""), heading, '\n', details, '\n')
-    _is_bad(tally) && name === nothing && throw(Test.FallbackTestSetException("There was an error during testing"))
+    _is_bad(tally) && name === nothing &&
+        throw(Test.FallbackTestSetException("There was an error during testing"))
     return tally
 end
 
 _record_failure(place, details) = _record(_Tally(0, 1, 0, 0), "Test Failed at " * place, details)
-_record_error(place, details) = _record(_Tally(0, 0, 1, 0), "Error During Test at " * place, details)
+_record_error(place, details) =
+    _record(_Tally(0, 0, 1, 0), "Error During Test at " * place, details)
 
 function _record_test(outcome, broken::Bool, text::String, place::String)
     outcome === true && !broken && return _record(_Tally(1, 0, 0, 0))
@@ -146,24 +151,32 @@ function _record_test(outcome, broken::Bool, text::String, place::String)
 end
 
 @noinline function _record_other(outcome, broken::Bool, expression::String, place::String)
-    broken && return outcome === true ? _record_error(place, " Unexpected Pass\n" * expression) : _record(_Tally(0, 0, 0, 1))
+    broken && return outcome === true ? _record_error(place, " Unexpected Pass\n" * expression) :
+        _record(_Tally(0, 0, 0, 1))
     outcome === false && return _record_failure(place, expression)
-    outcome isa _Compared && return _record_failure(place, expression * "\n   Evaluated: " * outcome.text)
-    outcome isa _Thrown && return _record_error(place, "  Test threw exception\n$expression\n  $(sprint(showerror, outcome.error))")
-    return _record_error(place, "  Expression evaluated to non-Boolean\n$expression\n       Value: $(repr(outcome))")
+    outcome isa _Compared &&
+        return _record_failure(place, expression * "\n   Evaluated: " * outcome.text)
+    outcome isa _Thrown && return _record_error(place,
+        "  Test threw exception\n$expression\n  $(sprint(showerror, outcome.error))")
+    return _record_error(place,
+        "  Expression evaluated to non-Boolean\n$expression\n       Value: $(repr(outcome))")
 end
 
 _is_expected(T::Type, error) = error isa T
 _is_expected(text::AbstractString, error) = occursin(text, sprint(showerror, error))
-_is_expected(texts::Union{AbstractVector,Tuple}, error) = all(text -> _is_expected(text, error), texts)
+_is_expected(texts::Union{AbstractVector,Tuple}, error) =
+    all(text -> _is_expected(text, error), texts)
 _is_expected(f::Function, error) = f(sprint(showerror, error))
 function _is_expected(value, error)
-    return typeof(value) === typeof(error) && all(i -> isequal(getfield(value, i), getfield(error, i)), 1:nfields(value))
+    return typeof(value) === typeof(error) &&
+        all(i -> isequal(getfield(value, i), getfield(error, i)), 1:nfields(value))
 end
 
 function _record_throw(expected, outcome, text::String, place::String)
-    outcome !== nothing && _is_expected(expected, outcome.error) && return _record(_Tally(1, 0, 0, 0))
-    found = outcome === nothing ? "  No exception thrown" : "      Thrown: " * sprint(showerror, outcome.error)
+    outcome !== nothing && _is_expected(expected, outcome.error) &&
+        return _record(_Tally(1, 0, 0, 0))
+    found = outcome === nothing ? "  No exception thrown" :
+        "      Thrown: " * sprint(showerror, outcome.error)
     return _record_failure(place, "  Expression: $text\n    Expected: $(repr(expected))\n$found")
 end
 
@@ -206,11 +219,14 @@ function _print_summary(top::_TestSet)
     numbers(set) = push!(_counts(set.tally), sum(_counts(set.tally)))
     totals = numbers(top)
     shown = filter(i -> totals[i] > 0 || i == 5, 1:5)
-    columns(cells) = join(lpad(cells[i], max(length(headings[i]), ndigits(totals[i]))) * "  " for i in shown)
+    columns(cells) =
+        join(lpad(cells[i], max(length(headings[i]), ndigits(totals[i]))) * "  " for i in shown)
     duration(set) = _sprintf("%.1fs", set.seconds)
-    println(rpad("Test Summary:", width), " | ", columns(headings), lpad("Time", length(duration(top))))
+    println(rpad("Test Summary:", width), " | ", columns(headings),
+        lpad("Time", length(duration(top))))
     for (name, set) in rows
         cells = [n == 0 && i < 5 ? "" : string(n) for (i, n) in enumerate(numbers(set))]
-        println(rpad(name, width), " | ", columns(cells), lpad(duration(set), length(duration(top))))
+        println(rpad(name, width), " | ", columns(cells),
+            lpad(duration(set), length(duration(top))))
     end
 end
