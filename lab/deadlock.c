@@ -13,13 +13,20 @@ typedef struct Graph {
     bool *edges; // One row for each waiter.
 } Graph;
 
+static bool may_have_owner(const LabSighting *waiter)
+{
+    return waiter->owner || waiter->wait.kind == LAB_JOIN || lab_waits_for_lock(waiter) ||
+           lab_waits_in_runtime(waiter, GC_WAIT_STOP);
+}
+
 static Graph build_graph(const LabSnapshot *snapshot, bool with_world)
 {
     size_t count = snapshot->count;
     Graph graph = {snapshot->threads, count, lab_allocate(count * count)};
     for (size_t from = 0; from < count; from++) {
         const LabSighting *waiter = &graph.threads[from];
-        if (!waiter->stuck || (!with_world && lab_waits_in_runtime(waiter, GC_WAIT_STOP)))
+        if (!waiter->stuck || !may_have_owner(waiter) ||
+            (!with_world && lab_waits_in_runtime(waiter, GC_WAIT_STOP)))
             continue;
         for (size_t to = 0; to < count; to++)
             graph.edges[from * count + to] =
@@ -45,6 +52,8 @@ static bool find_cycle(const LabSnapshot *snapshot, bool with_world)
     Graph graph = build_graph(snapshot, with_world);
     bool found = false;
     for (size_t start = 0; start < graph.count && !found; start++) {
+        if (!may_have_owner(&graph.threads[start]))
+            continue;
         bool *ahead = lab_allocate(2 * graph.count), *behind = ahead + graph.count;
         reach(&graph, start, true, ahead);
         found = ahead[start];

@@ -8,6 +8,7 @@
 
 #include "lab/diagnosis.h"
 #include "lab/process.h"
+#include "lab/table.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -29,8 +30,9 @@ static int64_t deadline_ns;
 
 typedef struct Monitor {
     LabSnapshot earlier;
-    uint64_t proof; // Identifies the waits that the last look found deadlocked, or is 0.
-    uint64_t stop;  // Identifies the stop of the world that is under way, or is 0.
+    uint64_t proof;   // Identifies the waits that the last look found deadlocked, or is 0.
+    uint64_t cleared; // Identifies the last set of waits in which there was no suspect.
+    uint64_t stop;    // Identifies the stop of the world that is under way, or is 0.
     int64_t stop_seen_ns;
     bool stall_is_told;
 } Monitor;
@@ -50,15 +52,29 @@ static bool only_we_can_end(const LabWait *wait)
     return wait->kind == LAB_RUNTIME || wait->kind == LAB_JOIN || lab_is_private(wait->object);
 }
 
-// Returns a number that identifies the deadlock, or 0. The kernel is asked only about a suspect.
-static uint64_t prove_deadlock(LabDiagnosis *diagnosis)
+static uint64_t identify_waits(const LabSnapshot *snapshot, bool involved_only)
+{
+    uint64_t identity = involved_only ? 0 : snapshot->count;
+    for (size_t index = 0; index < snapshot->count; index++) {
+        const LabSighting *thread = &snapshot->threads[index];
+        if (involved_only ? thread->involved : thread->stuck)
+            identity = lab_mix(lab_mix(identity, (uintptr_t)thread->thread), thread->wait_count);
+    }
+    return identity | 1;
+}
+
+// Returns a number that identifies the deadlock, or 0. The kernel is asked only about a suspect,
+// and the graph is searched only when its waits have changed.
+static uint64_t prove_deadlock(Monitor *monitor, LabDiagnosis *diagnosis)
 {
     LabSnapshot *snapshot = &diagnosis->snapshot;
     LabDiagnosis suspicion = {.snapshot = *snapshot};
-    bool suspect = lab_find_deadlock(&suspicion, true);
-    free(suspicion.advice);
-    if (!suspect)
+    uint64_t waits = identify_waits(snapshot, false);
+    if (waits == monitor->cleared || !lab_find_deadlock(&suspicion, true)) {
+        monitor->cleared = waits;
         return 0;
+    }
+    free(suspicion.advice);
 
     bool nobody_else = lab_count_threads() == (int)snapshot->count + OWN_THREADS;
     for (size_t index = 0; index < snapshot->count; index++) {
@@ -67,13 +83,7 @@ static uint64_t prove_deadlock(LabDiagnosis *diagnosis)
         thread->stuck = thread->stuck && lab_is_asleep(thread->tid);
         nobody_else = nobody_else && thread->stuck && only_we_can_end(&thread->wait);
     }
-    if (!lab_find_deadlock(diagnosis, nobody_else))
-        return 0;
-    uint64_t proof = 1;
-    for (size_t index = 0; index < snapshot->count; index++)
-        if (snapshot->threads[index].involved)
-            proof = proof * 1000003 + snapshot->threads[index].wait_count + index;
-    return proof;
+    return lab_find_deadlock(diagnosis, nobody_else) ? identify_waits(snapshot, true) : 0;
 }
 
 static bool stall_is_due(const Monitor *monitor, int64_t now_ns)
@@ -135,7 +145,7 @@ static void look(Monitor *monitor, bool asked)
         snapshot->threads[index].stuck &=
             was_in_same_wait(&monitor->earlier, &snapshot->threads[index], index);
 
-    uint64_t proof = prove_deadlock(&diagnosis);
+    uint64_t proof = prove_deadlock(monitor, &diagnosis);
     if (proof && proof == monitor->proof)
         lab_conclude(&diagnosis);
     monitor->proof = proof;

@@ -7,9 +7,9 @@ test(
   timeout: 300,
 )
 test(
-  'search scripts',
+  'scripts without sanitizers',
   stillpoint,
-  args: ['test', meson.current_source_dir() / 'explore'],
+  args: ['test', meson.current_source_dir() / 'explore', meson.current_source_dir() / 'memory'],
   depends: test_libraries,
   suite: 'diagnosis',
   timeout: 300,

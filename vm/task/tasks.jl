@@ -31,12 +31,17 @@ function _spawn(code)
     task = Task(code)
     _compile_ahead(Any, Tuple{}, code)
     _compile_ahead(Any, Tuple{}, _run_task, task)
-    _compile_ahead(Any, Tuple{}, _usual_sequel, task)
+    _compile_ahead(Any, Tuple{}, _usual_sequel, task, code)
     return schedule(task)
 end
 
 # Never called. It stands for what most programs go on to do, so that those parts are loaded too.
-_usual_sequel(task) = (@assert fetch(task) == 0; println("", 0 == 0, " $(0)", 0))
+function _usual_sequel(task, code)
+    wait(task)
+    result = code()
+    @assert result == 0 || fetch(task) == 0
+    println("", 0 == 0, " $(0)", 0)
+end
 
 function schedule(task::Task)
     istaskstarted(task) && error("schedule: Task not runnable")
