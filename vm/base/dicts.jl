@@ -80,7 +80,8 @@ end
     key isa K || isequal(stored_key, key) ||
         throw(ArgumentError("$(repr(key)) is not a valid key for type $K"))
     stored_value = _convert(V, value)
-    _length(d.hashes) < _length(d.slots) >> 1 || _rebuild!(d, 2 * length(d))
+    count = _length(d.hashes)
+    count < _length(d.slots) >> 1 && count == _length(d.keys) || _rebuild!(d, 2 * length(d))
     _push!(d.keys, stored_key)
     _push!(d.vals, stored_value)
     _push!(d.hashes, code | 0x0000000000000001)
@@ -90,9 +91,11 @@ end
 
 # Drops the deleted entries, and makes a table with room for `capacity`.
 function _rebuild!(d::Dict, capacity::Int)
-    if d.deleted > 0
+    # After a race the lengths may differ. Cutting them alike lets later entries be found again.
+    count = min(length(d.hashes), length(d.keys), length(d.vals))
+    if d.deleted != 0 || count < max(length(d.hashes), length(d.keys), length(d.vals))
         kept = 0
-        for i in eachindex(d.hashes)
+        for i in 1:count
             d.hashes[i] == 0 && continue
             kept += 1
             d.hashes[kept], d.keys[kept], d.vals[kept] = d.hashes[i], d.keys[i], d.vals[i]

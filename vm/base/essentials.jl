@@ -80,7 +80,8 @@ _convert_composite(::Type{T}, x::AbstractSet) where {T<:Set} = T(x)
 _convert_composite(::Type{Pair{A,B}}, x::Pair) where {A,B} = Pair{A,B}(x.first, x.second)
 _convert_composite(::Type{T}, x::NamedTuple) where {T<:NamedTuple} = T(x)
 function _convert_composite(::Type{T}, x::Tuple) where {T<:Tuple}
-    converted = _convert_fields(T, 1, x...)
+    is_long = nfields(x) > 32 && _is_concrete(T)
+    converted = is_long ? map(convert, fieldtypes(T), x) : _convert_fields(T, 1, x...)
     return converted isa T ? converted : throw(MethodError(convert, (T, x)))
 end
 

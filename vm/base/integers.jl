@@ -2,13 +2,13 @@
 
 (&)(a::T, b::T) where {T<:_Whole} = _and(a, b)
 (&)(a::_Whole, b::_Whole) = _and(_meet(a, b), _meet(b, a))
-@inline (&)(a, b, c, others...) = (&)(a & b, c, others...)
+@inline (&)(a, b, c, others...) = _fold_in(&, a & b & c, others)
 (|)(a::T, b::T) where {T<:_Whole} = _or(a, b)
 (|)(a::_Whole, b::_Whole) = _or(_meet(a, b), _meet(b, a))
-@inline (|)(a, b, c, others...) = (|)(a | b, c, others...)
+@inline (|)(a, b, c, others...) = _fold_in(|, a | b | c, others)
 xor(a::T, b::T) where {T<:_Whole} = _xor(a, b)
 xor(a::_Whole, b::_Whole) = _xor(_meet(a, b), _meet(b, a))
-@inline xor(a, b, c, others...) = xor(xor(a, b), c, others...)
+@inline xor(a, b, c, others...) = _fold_in(xor, a, (b, c, others...))
 (~)(x::_Whole) = _not(x)
 nand(a, b) = ~(a & b)
 nor(a, b) = ~(a | b)
@@ -114,14 +114,14 @@ function gcd(a::Integer, b::Integer)
     end
     return checked_abs(x)
 end
-gcd(a::Integer, b::Integer, c::Integer, others::Integer...) = gcd(gcd(a, b), c, others...)
+gcd(a::Integer, b::Integer, c::Integer, others::Integer...) = _fold_in(gcd, a, (b, c, others...))
 gcd(v::AbstractVector) = foldl(gcd, v; init=zero(eltype(v)))
 
 function lcm(a::Integer, b::Integer)
     (a == 0 || b == 0) && return zero(a * b)
     return checked_abs(checked_mul(a, div(b, gcd(a, b))))
 end
-lcm(a::Integer, b::Integer, c::Integer, others::Integer...) = lcm(lcm(a, b), c, others...)
+lcm(a::Integer, b::Integer, c::Integer, others::Integer...) = _fold_in(lcm, a, (b, c, others...))
 lcm(v::AbstractVector) = foldl(lcm, v; init=one(eltype(v)))
 
 function gcdx(a::Integer, b::Integer)

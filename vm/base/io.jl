@@ -32,13 +32,10 @@ function print(io::IO, xs...)
     elseif io isa IOBuffer && xs isa Tuple{Vararg{_Piece}} && nfields(xs) <= 32 && io.position < 0
         _append_text!(io.data, xs...)
     else
-        _print_each(io, xs...)
+        _fold_in((_, x) -> (print(io, x); nothing), nothing, xs)
     end
     return nothing
 end
-
-_print_each(io) = nothing
-@inline _print_each(io, x, others...) = (print(io, x); _print_each(io, others...))
 
 # Output is never styled, as in Julia when it does not go to a terminal.
 printstyled(xs...; style...) = print(xs...)
@@ -92,7 +89,7 @@ function write(io::Union{IOBuffer,IOContext,DevNull,_Stream}, byte::UInt8)
 end
 write(io::IO, bytes::Vector{UInt8}) = write(io, _native(:text_of_bytes, String, bytes))
 write(io::IO, v::AbstractVector) = sum(x -> write(io, x), v; init=0)
-write(io::IO, a, b, others...) = write(io, a) + write(io, b, others...)
+write(io::IO, a, b, others...) = _fold_in((n, x) -> n + write(io, x), 0, (a, b, others...))
 function write(io::IO, x::Union{Bool,Int8,Int16,Int32,Int64,UInt16,UInt32,UInt64,Float32,Float64})
     bits = _word(x isa _Float ? _float_bits(x) : x)
     return sum(i -> write(io, (bits >> 8i) % UInt8), 0:sizeof(x)-1)
@@ -191,17 +188,26 @@ write(::AbstractString, arguments...) = _refuse(_files)
 
 # An IO with properties that guide `show`.
 
+# An object that is being shown, and those that it is inside of.
+struct _Shown
+    object::Any
+    outer::Union{Nothing,_Shown}
+end
+
 struct IOContext{T} <: IO
     io::T
-    properties::Vector{Pair{Symbol,Any}}
-    function IOContext(io::IO, properties::Pair...)
-        all = append!(io isa IOContext ? copy(io.properties) : Pair{Symbol,Any}[], properties)
-        inner = io isa IOContext ? io.io : io
-        return new{typeof(inner)}(inner, all)
-    end
+    properties::Vector{Pair{Symbol,Any}} # Never changed, so contexts share it.
+    shown::Union{Nothing,_Shown}
+    IOContext(io::IO, properties::Pair...) = _context(io,
+        append!(copy(_properties(io)), properties), _shown(io))
 end
-function IOContext(io::IO, other::IO)
-    return other isa IOContext ? IOContext(io, other.properties...) : IOContext(io)
+IOContext(io::IO, other::IO) = _context(io, _properties(other), _shown(other))
+
+_properties(io) = io isa IOContext ? io.properties : Pair{Symbol,Any}[]
+_shown(io) = io isa IOContext ? io.shown : nothing
+function _context(io, properties, shown)
+    inner = io isa IOContext ? io.io : io
+    return _new(IOContext{typeof(inner)}, inner, properties, shown)
 end
 
 get(::IO, key, default) = default

@@ -22,7 +22,7 @@ promote_rule(::Type, ::Type) = Union{}
 
 promote_type() = Union{}
 promote_type(::Type{T}) where {T} = T
-@inline promote_type(A, B, C, others...) = promote_type(promote_type(A, B), C, others...)
+@inline promote_type(A, B, C, others...) = _fold_in(promote_type, A, (B, C, others...))
 @inline function promote_type(::Type{A}, ::Type{B}) where {A,B}
     (A === B || B === Union{}) && return A
     A === Union{} && return B
@@ -54,18 +54,15 @@ end
 _promote_field(A, B, i) = promote_type(fieldtype(A, i), fieldtype(B, i))
 @inline _members(::Type{T}) where {T} = T isa Union ? _union_members(T) : (T,)
 
-promote_typeof() = Union{}
-@inline promote_typeof(x, others...) = promote_type(typeof(x), promote_typeof(others...))
+@inline promote_typeof(xs...) = _fold_in((T, x) -> promote_type(T, typeof(x)), Union{}, xs)
 
 promote() = ()
 @inline function promote(xs...)
     T = promote_typeof(xs...)
     _is_concrete(T) || error("promotion of types ", join(map(typeof, xs), ", ", " and "), " failed")
-    return _convert_each(T, xs...)
+    return nfields(xs) == 2 ? (convert(T, xs[1]), convert(T, xs[2])) : _convert_each(T, xs)
 end
-
-_convert_each(T) = ()
-@inline _convert_each(T, x, others...) = (convert(T, x), _convert_each(T, others...)...)
+_convert_each(::Type{T}, xs) where {T} = map(x -> convert(T, x), xs)
 
 # Numbers of one type would be promoted for ever, so they get an error instead.
 @inline function _promoted(f, a, b)
@@ -77,7 +74,7 @@ end
 +(a::_Machine, b::_Machine) = _add(_meet(a, b), _meet(b, a))
 +(a::Number, b::Number) = _promoted(+, a, b)
 +(x::Number) = x isa Bool ? _cast(Int64, x) : x
-@inline +(a, b, c, others...) = +(a + b, c, others...)
+@inline +(a, b, c, others...) = _fold_in(+, a, (b, c, others...))
 
 -(a::T, b::T) where {T<:_Arithmetic} = _sub(a, b)
 -(a::_Machine, b::_Machine) = _sub(_meet(a, b), _meet(b, a))
@@ -96,7 +93,7 @@ end
 *(x::Number) = x
 @inline function *(a, b, c, others...)
     (a, b, c, others...) isa Tuple{Vararg{Union{String,Char}}} && return string(a, b, c, others...)
-    return *(a * b, c, others...)
+    return _fold_in(*, a, (b, c, others...))
 end
 
 /(a::T, b::T) where {T<:_Float} = _div(a, b)
@@ -185,7 +182,7 @@ min(a, b) = isless(b, a) ? b : a
     a isa _Float || return b < a ? b : a
     return a < b ? a : b < a ? b : isnan(a) || (signbit(a) && !isnan(b)) ? a : b
 end
-@inline min(a, b, c, others...) = min(min(a, b), c, others...)
+@inline min(a, b, c, others...) = _fold_in(min, a, (b, c, others...))
 
 max(x) = x
 max(a, b) = isless(b, a) ? a : b
@@ -194,7 +191,7 @@ max(a, b) = isless(b, a) ? a : b
     a isa _Float || return b < a ? a : b
     return b < a ? a : a < b ? b : isnan(a) || (signbit(b) && !isnan(b)) ? a : b
 end
-@inline max(a, b, c, others...) = max(max(a, b), c, others...)
+@inline max(a, b, c, others...) = _fold_in(max, a, (b, c, others...))
 
 minmax(a, b) = (min(a, b), max(a, b))
 

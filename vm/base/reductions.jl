@@ -54,6 +54,12 @@ end
 _fold_tuple(f, op, result) = result
 @inline _fold_tuple(f, op, result, x, others...) = _fold_tuple(f, op, op(result, f(x)), others...)
 
+# Folds further arguments in. Unrolling a long splat would specialise once for each length.
+@inline function _fold_in(op, result, others::Tuple)
+    nfields(others) > 16 && return _fold(identity, op, others, result)
+    return _fold_tuple(identity, op, result, others...)
+end
+
 @inline function _reduce(f, op, items, init)
     if init isa _Absent
         if items isa AbstractVector

@@ -42,7 +42,7 @@ end
 
 union!(s::AbstractSet, items) = foldl(push!, items; init=s)
 union!(v::AbstractVector, items) = unique!(append!(v, items))
-union!(s, a, b, others...) = union!(union!(s, a), b, others...)
+union!(s, a, b, others...) = _fold_in(union!, s, (a, b, others...))
 union(items, others...) = union!(_room_for_elements(items, others...), items, others...)
 
 function _keep!(s, wanted::Bool, others)

@@ -122,13 +122,14 @@ end
 # Calls `f` with an IO that knows the objects being shown, unless `x` is one of them already.
 function _show_inside(f, io, x, may_be_circular::Bool)
     may_be_circular || return f(io)
-    depth = 0
-    for (key, value) in Iterators.reverse(io isa IOContext ? io.properties : Pair{Symbol,Any}[])
-        key === :SHOWN_SET || continue
-        depth += 1
-        value === x && return print(io, "#= circular reference @-", depth, " =#")
+    depth, shown = 1, _shown(io)
+    while shown !== nothing
+        shown.object === x && return print(io, "#= circular reference @-", depth, " =#")
+        # This search takes ever longer, so it gives up about where Julia's stack would.
+        depth < 5000 || throw(StackOverflowError())
+        depth, shown = depth + 1, shown.outer
     end
-    return f(IOContext(io, :SHOWN_SET => x))
+    return f(_context(io, _properties(io), _Shown(x, _shown(io))))
 end
 
 _may_be_circular(::Type{T}) where {T} = !(_is_plain(T) || T <: Union{AbstractString,Symbol})

@@ -12,16 +12,17 @@ get(t::Tuple, i::Integer, default) = 1 <= i <= nfields(t) ? t[i] : default
 end
 
 function eltype(::Type{T}) where {T<:Union{Tuple,NamedTuple,Pair}}
-    return _is_concrete(T) ? _join_all(fieldtypes(T)...) : Any
+    return _is_concrete(T) ? _fold_in(promote_typejoin, Union{}, fieldtypes(T)) : Any
 end
 eltype(::Type{Tuple{T,Vararg{T}}}) where {T} = T
-_join_all() = Union{}
-@inline _join_all(T, others...) = promote_typejoin(T, _join_all(others...))
 
 _drop_first(x, others...) = others
 tail(t::Tuple) = _drop_first(t...)
-@inline front(t::Tuple) = nfields(t) === 1 ? () : (t[1], front(tail(t))...)
-@inline reverse(t::Tuple) = t isa Tuple{} ? () : (reverse(tail(t))..., t[1])
+@inline front(t::Tuple) = nfields(t) > 16 ? t[1:end-1] : reverse(tail(reverse(t)))
+@inline function reverse(t::Tuple)
+    nfields(t) > 16 && return t[end:-1:1]
+    return t isa Tuple{} ? () : (reverse(tail(t))..., t[1])
+end
 setindex(t::Tuple, x, i::Integer) = (t[i]; ntuple(k -> k == i ? x : t[k], nfields(t)))
 
 @inline function map(f, t::Tuple)
@@ -30,6 +31,7 @@ setindex(t::Tuple, x, i::Integer) = (t[i]; ntuple(k -> k == i ? x : t[k], nfield
 end
 @inline function map(f, a::Tuple, b::Tuple)
     (a isa Tuple{} || b isa Tuple{}) && return ()
+    nfields(a) > 32 && return (collect(Iterators.map(f, a, b))...,)
     return (f(a[1], b[1]), map(f, tail(a), tail(b))...)
 end
 map(f, a::Tuple, b::Tuple, c::Tuple) = map((x, yz) -> f(x, yz...), a, map(tuple, b, c))
@@ -68,6 +70,10 @@ end
 # Lexicographic order, in which `same` says that a position does not decide.
 @inline function _precedes(less, same, a::Tuple, b::Tuple)
     b isa Tuple{} && return false
+    if nfields(a) > 32
+        i = findfirst(i -> !same(a[i], b[i]), 1:min(nfields(a), nfields(b)))
+        return i === nothing ? nfields(a) < nfields(b) : less(a[i], b[i])
+    end
     a isa Tuple{} && return true
     return same(a[1], b[1]) ? _precedes(less, same, tail(a), tail(b)) : less(a[1], b[1])
 end

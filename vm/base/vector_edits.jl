@@ -3,7 +3,7 @@
 @inline push!(v::Array{T,1}, x) where {T} = (_push!(v, _convert(T, x)); v)
 push!(v::BitVector, x) = (push!(v.bits, x); v)
 push!(items) = items
-push!(items, a, b, others...) = push!(push!(items, a), b, others...)
+push!(items, a, b, others...) = _fold_in(push!, items, (a, b, others...))
 
 @inline function resize!(v::_Growable, n::Integer)
     n >= 0 || throw(ArgumentError("new length must be ≥ 0"))
@@ -51,7 +51,7 @@ function append!(v::_Growable, items)
     end
     return v
 end
-append!(v::_Growable, a, b, others...) = append!(append!(v, a), b, others...)
+append!(v::_Growable, a, b, others...) = _fold_in(append!, v, (a, b, others...))
 
 function prepend!(v::_Growable, items)
     added = collect(eltype(v), items)

@@ -42,22 +42,14 @@ _only_size(::Integer, ::Integer, ::Integer...) = _refuse_matrix()
 
 vect() = _vector(Any, 0, 0)
 @inline function vect(xs...)
-    return _literal(xs isa Tuple{Vararg{typeof(xs[1])}} ? typeof(xs[1]) : _promoted_type(xs), xs)
+    return _literal(xs isa Tuple{Vararg{typeof(xs[1])}} ? typeof(xs[1]) : promote_typeof(xs...), xs)
 end
 @inline getindex(::Type{T}, xs...) where {T} = _literal(T, xs)
 
-@inline function _promoted_type(xs::Tuple)
-    return nfields(xs) <= 32 ? promote_typeof(xs...) : mapfoldl(typeof, promote_type, xs)
-end
-
 @inline function _literal(::Type{T}, xs::Tuple) where {T}
     v = _vector(T, 0, nfields(xs))
-    nfields(xs) <= 8 ? _push_each!(v, xs...) : append!(v, xs)
-    return v
+    return _fold_in(push!, v, xs)
 end
-
-_push_each!(v) = v
-@inline _push_each!(v, x, others...) = _push_each!(push!(v, x), others...)
 
 function zeros(::Type{T}, sizes...) where {T}
     v = _undefined(T, _only_size(sizes...))
