@@ -52,7 +52,7 @@ def main() -> None:
         return
     for name in WATCHED:
         alone = [julia, "--startup-file=no", "-t2", str(PROGRAMS / f"{name}.jl")]
-        watchers = [[], [stillpoint, "watch", "--"], [stillpoint, "watch", "--check", "--"]]
+        watchers: list[list[str]] = [[], [stillpoint, "watch"], [stillpoint, "watch", "--check"]]
         run, watch, check = medians([watcher + alone for watcher in watchers], options.rounds)
         print(f"watch, {name}: {watch / run:.2f}, with --check {check / run:.2f} times {run:.2f} s")
 
