@@ -13,7 +13,8 @@ mutable struct Dict{K,V} <: AbstractDict{K,V}
     const vals::Vector{V}
     deleted::Int
     floor::Int # No entry before this one is live.
-    Dict{K,V}() where {K,V} = new{K,V}(_vector(UInt32, 16, 16), UInt64[], K[], V[], 0, 1)
+    changing::Bool
+    Dict{K,V}() where {K,V} = new{K,V}(_vector(UInt32, 16, 16), UInt64[], K[], V[], 0, 1, false)
 end
 
 # Compares its keys with `===`.
@@ -74,28 +75,40 @@ end
     end
 end
 
+# Entries that two tasks had mixed up would never be found again, and would slow every search. So
+# the second task to add or remove one gets an error.
+@inline function _alone_in(change, d::Dict)
+    _atomic_swap!(d, :changing, true) &&
+        error("two tasks changed a Dict at once; guard it with a lock")
+    try
+        change()
+    finally
+        d.changing = false
+    end
+    return d
+end
+
 @noinline function _add_entry!(d::Dict{K,V}, key, value) where {K,V}
     code = hash(key)::UInt64
     stored_key = _convert(K, key)
     key isa K || isequal(stored_key, key) ||
         throw(ArgumentError("$(repr(key)) is not a valid key for type $K"))
     stored_value = _convert(V, value)
-    count = _length(d.hashes)
-    count < _length(d.slots) >> 1 && count == _length(d.keys) || _rebuild!(d, 2 * length(d))
-    _push!(d.keys, stored_key)
-    _push!(d.vals, stored_value)
-    _push!(d.hashes, code | 0x0000000000000001)
-    _native(:table_link, Nothing, d.slots, d.hashes, _length(d.hashes))
+    _alone_in(d) do
+        _length(d.hashes) < _length(d.slots) >> 1 || _rebuild!(d, 2 * length(d))
+        _push!(d.keys, stored_key)
+        _push!(d.vals, stored_value)
+        _push!(d.hashes, code | 0x0000000000000001)
+        _native(:table_link, Nothing, d.slots, d.hashes, _length(d.hashes))
+    end
     return stored_value
 end
 
 # Drops the deleted entries, and makes a table with room for `capacity`.
 function _rebuild!(d::Dict, capacity::Int)
-    # After a race the lengths may differ. Cutting them alike lets later entries be found again.
-    count = min(length(d.hashes), length(d.keys), length(d.vals))
-    if d.deleted != 0 || count < max(length(d.hashes), length(d.keys), length(d.vals))
+    if d.deleted > 0
         kept = 0
-        for i in 1:count
+        for i in eachindex(d.hashes)
             d.hashes[i] == 0 && continue
             kept += 1
             d.hashes[kept], d.keys[kept], d.vals[kept] = d.hashes[i], d.keys[i], d.vals[i]
@@ -123,11 +136,14 @@ end
 
 function _remove_entry!(d::Dict{K,V}, i::Int) where {K,V}
     value = d.vals[i]
-    _native(:table_unlink, Nothing, d.slots, d.hashes[i], i)
-    d.hashes[i] = 0x0000000000000000
-    _is_plain(K) || _native(:vector_unset, Nothing, d.keys, i)
-    _is_plain(V) || _native(:vector_unset, Nothing, d.vals, i)
-    d.deleted += 1
+    _alone_in(d) do
+        d.hashes[i] == 0 && return
+        _native(:table_unlink, Nothing, d.slots, d.hashes[i], i)
+        d.hashes[i] = 0x0000000000000000
+        _is_plain(K) || _native(:vector_unset, Nothing, d.keys, i)
+        _is_plain(V) || _native(:vector_unset, Nothing, d.vals, i)
+        d.deleted += 1
+    end
     return value
 end
 
@@ -147,8 +163,11 @@ function _first_entry(d::Dict)
 end
 
 length(d::Dict) = _length(d.hashes) - d.deleted
-sizehint!(d::Dict, n::Integer) = 2n > length(d.slots) ? _rebuild!(d, Int64(n)) : d
-empty!(d::Dict) = _rebuild!(_truncate!(d, 0), 0)
+function sizehint!(d::Dict, n::Integer)
+    return 2n > length(d.slots) ? _alone_in(() -> _rebuild!(d, Int64(n)), d) : d
+end
+empty!(d::Dict) = _alone_in(() -> _rebuild!(_truncate!(d, 0), 0), d)
+pop!(d::Dict) = (entry = first(d); _remove_entry!(d, _first_entry(d)); entry)
 
 @inline function iterate(d::Dict{K,V}, from::Int=_first_entry(d)) where {K,V}
     i = from == 0 ? 0 : _next_entry(d, from)
@@ -215,7 +234,10 @@ valtype(d::AbstractDict) = valtype(typeof(d))
 eltype(::Type{<:AbstractDict{K,V}}) where {K,V} = Pair{K,V}
 pairs(d::AbstractDict) = d
 isempty(d::Union{AbstractDict,AbstractSet}) = length(d) == 0
-empty(d::AbstractDict{K,V}) where {K,V} = d isa IdDict ? IdDict{K,V}() : Dict{K,V}()
+empty(d::AbstractDict, ::Type{V}=valtype(d)) where {V} = empty(d, keytype(d), V)
+function empty(d::AbstractDict, ::Type{K}, ::Type{V}) where {K,V}
+    return d isa IdDict ? IdDict{K,V}() : Dict{K,V}()
+end
 copy(d::AbstractDict) = _insert_all!(empty(d), d)
 
 @inline haskey(d::AbstractDict, key) = !(get(d, key, _absent) isa _Absent)

@@ -100,7 +100,7 @@ static bool table_link(VmThread *thread, VmSlot *slots)
         Probe probe = start_probe(slots[0].p, ((const uint64_t *)hashes.data)[i]);
         uint32_t *slot = find_slot(probe, probe.mask);
         if (!slot || i + 1 >= probe.mask)
-            return vm_raise_message(thread, "ErrorException", "two tasks changed a Dict at once");
+            return vm_raise_message(thread, "ErrorException", "a Dict's table is full");
         *slot = probe.tag | (uint32_t)(i + 1);
     }
     return true;

@@ -155,7 +155,7 @@ const ∈ = in
 function count(f, items; init=0)
     total = init
     for x in items
-        f(x) && (total += 1)
+        f(x) && (total += true)
     end
     return total
 end
@@ -168,6 +168,8 @@ function _find(f, items, indices)
     return nothing
 end
 
+findfirst(f::Function, g::Generator) = findfirst(f, collect(g))
+findall(f::Function, g::Generator) = findall(f, collect(g))
 findfirst(f::Function, items) = _find(f, items, keys(items))
 findfirst(items) = findfirst(identity, items)
 findlast(f::Function, items) = findprev(f, items, lastindex(items))

@@ -52,6 +52,10 @@ end
     return others === nothing ? nothing : ((next[1], others[1]...), (next[2], others[2]...))
 end
 
+size(z::Iterators.Zip) = (length(z),)
+last(z::Iterators.Zip) = last(collect(z))
+
+const Iterators.only = only
 Iterators.map(f, items) = Generator(f, items)
 Iterators.map(f, a, b, others...) = Generator(splat(f), zip(a, b, others...))
 
@@ -213,13 +217,44 @@ end
     return next === nothing ? nothing : ((next[1], others[1]...), (next[2], others[2]...))
 end
 
+struct Iterators.PartitionIterator{I}
+    c::I
+    n::Int
+end
 function Iterators.partition(items, n::Integer)
     n >= 1 || throw(ArgumentError("cannot create partitions of length $n"))
-    all = items isa Union{AbstractVector,AbstractString} ? items : collect(items)
-    if all isa AbstractString
-        return Generator(part -> SubString(join(part)), Iterators.partition(collect(all), n))
+    parts = Iterators.PartitionIterator(items, Int64(n))
+    items isa AbstractString && return Generator(part -> SubString(join(part)), parts)
+    items isa AbstractVector || return parts
+    return Generator(start -> items[start:min(start + n - 1, end)], 1:Int64(n):length(items))
+end
+length(p::Iterators.PartitionIterator) = cld(length(p.c), p.n)
+eltype(::Type{Iterators.PartitionIterator{I}}) where {I} = Vector{eltype(I)}
+IteratorSize(::Type{Iterators.PartitionIterator{I}}) where {I} = _flat_size(I)
+function iterate(p::Iterators.PartitionIterator, state=())
+    part = eltype(p.c)[]
+    while state !== nothing && length(part) < p.n
+        next = iterate(p.c, state...)
+        next === nothing || push!(part, next[1])
+        state = next === nothing ? nothing : (next[2],)
     end
-    return Generator(start -> all[start:min(start + n - 1, end)], 1:Int64(n):length(all))
+    return isempty(part) ? nothing : (part, state)
+end
+
+struct Iterators.Accumulate{F,I,T}
+    f::F
+    itr::I
+    init::T
+end
+Iterators.accumulate(f, items; init=_absent) = Iterators.Accumulate(f, items, init)
+length(a::Iterators.Accumulate) = length(a.itr)
+IteratorSize(::Type{<:Iterators.Accumulate{F,I}}) where {F,I} = _flat_size(I)
+IteratorEltype(::Type{<:Iterators.Accumulate}) = EltypeUnknown()
+function iterate(a::Iterators.Accumulate, state=(a.init,))
+    next = iterate(a.itr, tail(state)...)
+    next === nothing && return nothing
+    total = state[1] isa _Absent ? _alone(a.f, next[1]) : a.f(state[1], next[1])
+    return (total, (total, next[2]))
 end
 
 mutable struct Iterators.Stateful{I} <: _Selection{I}

@@ -91,6 +91,7 @@ adjoint(x::Real) = x
     S = _type_size(T) == 1 ? Int16 : _type_size(T) == 2 ? Int32 : Int64
     return T <: Signed ? S : unsigned(S)
 end
+widen(::Type{<:Union{Int64,UInt64,Float64}}) = _refuse("numbers of over 64 bits are not supported")
 widen(x::Number) = widen(typeof(x))(x)
 widemul(a::Number, b::Number) = widen(a) * widen(b)
 
@@ -204,6 +205,7 @@ rem(a::T, b::T) where {T<:_Bits} = _rem(a, b)
     a isa Bool && b isa Bool && return b ? false : throw(DivideError())
     return _promoted(rem, a, b)
 end
+rem(a::Real, b::Real, mode::RoundingMode) = a - b * div(a, b, mode)
 rem(x::_Whole, ::Type{T}) where {T<:_Whole} = T === Bool ? isodd(x) : _cast(T, x)
 
 @inline function mod(a::Real, b::Real)

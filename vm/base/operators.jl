@@ -45,6 +45,8 @@ function _promote_by_structure(::Type{A}, ::Type{B}) where {A,B}
     if A <: Vector && B <: Vector
         T = promote_type(eltype(A), eltype(B))
         return T === eltype(A) || T === eltype(B) ? Vector{T} : Vector
+    elseif A <: OrdinalRange{Int,Int} && B <: OrdinalRange{Int,Int}
+        return A <: StepRange || B <: StepRange ? StepRange{Int,Int} : UnitRange{Int}
     elseif A <: Pair && B <: Pair
         return Pair{_promote_field(A, B, 1),_promote_field(A, B, 2)}
     end

@@ -298,6 +298,7 @@ end
 function _shifted(r::StepRangeLen, x)
     return _with_numerators(r, _wide_sum(r.start, _wide_product(_twice(x), r.denominator)), r.step)
 end
+-(a::OrdinalRange, b::OrdinalRange) = step(a) == step(b) ? collect(a) - b : a + -b
 function +(a::OrdinalRange, b::OrdinalRange)
     return _range_from(first(a) + first(b), step(a) + step(b), _same_length(a, b))
 end

@@ -154,16 +154,9 @@ argmin(f, items) = _best(_improves_minimum, f, items)[2]
 
 accumulate(op, t::Tuple; init=_absent) = (accumulate(op, collect(t); init)...,)
 function accumulate(op, items; init=_absent)
-    T = _inferred(_fold, identity, op, items, init)
-    results = (_is_concrete(T) ? T : Any)[]
-    for x in items
-        push!(results,
-            !isempty(results) ? op(results[end], x) : init isa _Absent ?
-                _alone(op, x) : op(init, x))
-    end
-    return _is_concrete(T) || items isa Vector{Any} ? results : _narrowed(T, results)
+    totals = Iterators.accumulate(op, items; init)
+    return items isa Vector{Any} ? collect(Any, totals) : collect(totals)
 end
-const Iterators.accumulate = accumulate
 
 accumulate!(op, to::AbstractVector, items; init=_absent) = copyto!(to, accumulate(op, items; init))
 cumprod(items) = accumulate(mul_prod, items)

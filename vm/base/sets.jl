@@ -21,7 +21,7 @@ pop!(s::Set, x) = x in s ? pop!(s, x, nothing) : throw(KeyError(x))
 pop!(s::Set, x, default) = (found = getkey(s.dict, x, default); delete!(s, x); found)
 empty!(s::Set) = (empty!(s.dict); s)
 sizehint!(s::Set, n::Integer) = (sizehint!(s.dict, n); s)
-empty(::AbstractSet{T}) where {T} = Set{T}()
+empty(s::AbstractSet, ::Type{T}=eltype(s)) where {T} = Set{T}()
 copy(s::AbstractSet) = Set(s)
 
 function in!(x, s::AbstractSet)

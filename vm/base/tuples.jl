@@ -96,6 +96,7 @@ setindex(t::NamedTuple, x, name::Symbol) = merge(t, _named((name,), (x,)))
     return haskey(t, name) ? t[name] : default
 end
 get(f::Callable, t::NamedTuple, name::Symbol) = haskey(t, name) ? t[name] : f()
+filter(f, t::NamedTuple) = t[filter(name -> f(t[name]), keys(t))]
 map(f, t::NamedTuple) = _named(keys(t), map(f, values(t)))
 map(f, a::NamedTuple, b::NamedTuple) = _named(keys(a), map(f, values(a), values(b)))
 ==(a::NamedTuple, b::NamedTuple) = keys(a) === keys(b) && values(a) == values(b)

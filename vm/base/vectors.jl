@@ -271,10 +271,12 @@ iszero(v::AbstractVector) = all(iszero, v)
 
 +(a::AbstractVector, b::AbstractVector) = [a[i] + b[i] for i in 1:_same_length(a, b)]
 -(a::AbstractVector, b::AbstractVector) = [a[i] - b[i] for i in 1:_same_length(a, b)]
++(v::AbstractVector) = v
 -(v::AbstractVector) = map(-, v)
 *(x::Number, v::AbstractVector) = map(y -> x * y, v)
 *(v::AbstractVector, x::Number) = map(y -> y * x, v)
 /(v::AbstractVector, x::Number) = map(y -> y / x, v)
+\(x::Number, v::AbstractVector) = v / x
 float(v::AbstractVector) = map(float, v)
 diff(v::AbstractVector) = [v[i+1] - v[i] for i in 1:length(v)-1]
 adjoint(::AbstractVector) = _refuse_matrix()
