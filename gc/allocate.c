@@ -211,25 +211,22 @@ void *gc_allocate(GcThread *thread, const GcLayout *layout, size_t size)
 
 void *gc_allocate_permanent(GcHeap *heap, const GcLayout *layout, size_t size)
 {
-    if (size > largest_object)
-        return NULL;
     size_t bytes = GC_LAYOUT_WORD + round_to_words(size ? size : 1);
     GcWindow *window = &heap->permanent;
-    void *object = NULL;
     gc_mutex_lock(heap, &heap->space_mutex);
     char *cell = window->cursor;
     if (bytes <= (uintptr_t)window->limit - (uintptr_t)cell) {
         window->cursor += bytes;
     } else {
         GcBlock *block = gc_take_blocks(heap, GC_BLOCK_PERMANENT, bytes);
-        cell = block ? gc_first_cell(block) : NULL;
-        if (block && bytes <= GC_LARGEST_SMALL)
+        if (!block)
+            gc_fail("there is no memory left for", "the program's types and constants");
+        cell = gc_first_cell(block);
+        if (bytes <= GC_LARGEST_SMALL)
             *window = (GcWindow){cell + bytes, cell + GC_BLOCK_CAPACITY};
     }
-    if (cell) {
-        object = make_object(gc_block_of(cell), cell, bytes, layout);
-        atomic_store_explicit(gc_mark_byte(object), GC_PERMANENT, memory_order_relaxed);
-    }
+    void *object = make_object(gc_block_of(cell), cell, bytes, layout);
+    atomic_store_explicit(gc_mark_byte(object), GC_PERMANENT, memory_order_relaxed);
     gc_mutex_unlock(heap, &heap->space_mutex);
     return object;
 }

@@ -52,6 +52,7 @@ void gc_close(GcHeap *heap)
     free(heap->chunks.items);
     free(heap->detached_remembered.items);
     free(heap->marker.stack.items);
+    free(heap->marker.large_arrays.items);
     free(heap->marker.weak_objects.items);
     free(heap->finalizers.items);
     free(heap->due_finalizers.items);

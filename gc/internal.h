@@ -37,7 +37,7 @@ enum {
 typedef _Atomic uint32_t GcMutex;
 
 struct GcMarker {
-    GcList stack, weak_objects;
+    GcList stack, large_arrays, weak_objects;
     int64_t marked_bytes;
 };
 

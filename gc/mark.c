@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { SLICE_BYTES = 4096 };
+
 void gc_mark(GcMarker *marker, void *object)
 {
     if (object)
@@ -53,7 +55,7 @@ static inline void scan(GcMarker *marker, void *object, bool with_elements)
         gc_list_push(&marker->weak_objects, object);
 }
 
-void gc_drain(GcMarker *marker)
+static void drain_stack(GcMarker *marker)
 {
     while (marker->stack.count > 0) {
         void *object = marker->stack.items[--marker->stack.count];
@@ -63,7 +65,23 @@ void gc_drain(GcMarker *marker)
         GcBlock *block = gc_block_of(object);
         block->live_bytes += block->cell_size;
         marker->marked_bytes += (int64_t)block->cell_size;
-        scan(marker, object, true);
+        scan(marker, object, !block->cards);
+        if (block->cards)
+            gc_list_push(&marker->large_arrays, object);
+    }
+}
+
+// A large array is taken a slice at a time, so that the stack stays small however long it is.
+void gc_drain(GcMarker *marker)
+{
+    drain_stack(marker);
+    while (marker->large_arrays.count > 0) {
+        const char *array = marker->large_arrays.items[--marker->large_arrays.count];
+        size_t size = (size_t)((const char *)gc_block_of(array)->cards - array);
+        for (size_t offset = 0; offset < size; offset += SLICE_BYTES) {
+            push_elements(&marker->stack, array, offset, offset + SLICE_BYTES, false);
+            drain_stack(marker);
+        }
     }
 }
 

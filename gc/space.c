@@ -23,19 +23,24 @@ typedef struct GcChunk {
 _Static_assert(offsetof(GcBlock, has_dirty_cards) < GC_FIRST_CELL / GC_GRANULE,
                "the header fits below the first mark");
 
-static GcChunk *map_chunk(GcHeap *heap, size_t size)
+// Objects stop short of the last of the address space, which the compiler and the collector itself
+// need in order to raise the error and carry on.
+enum { RESERVE = 16 * CHUNK_SIZE };
+
+static GcChunk *map_chunk(GcHeap *heap, size_t size, GcBlockKind kind)
 {
     // Huge pages save a growing heap most of its page faults, but would slow a short run down.
     bool huge = heap->chunks.count > 0;
     size_t alignment = huge ? CHUNK_SIZE : GC_BLOCK_SIZE;
+    size_t extra = alignment + (huge && kind != GC_BLOCK_PERMANENT ? RESERVE : 0);
     char *mapping =
-        mmap(NULL, size + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, size + extra, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
     size_t before = -(uintptr_t)mapping % alignment;
     if (before > 0)
         munmap(mapping, before);
-    munmap(mapping + before + size, alignment - before);
+    munmap(mapping + before + size, extra - before);
     madvise(mapping + before, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 
     GcChunk *chunk = gc_resize(NULL, sizeof *chunk);
@@ -56,7 +61,7 @@ static uint64_t run_of(size_t first, size_t span)
     return span >= CHUNK_BLOCKS ? UINT64_MAX : ((UINT64_C(1) << span) - 1) << first;
 }
 
-// Returns a chunk that has `span` free blocks in a row, and the first of them.
+// Returns a chunk that has `span` free blocks in a row, and the first of them; or NULL.
 static GcChunk *find_run(GcHeap *heap, size_t span, size_t *first)
 {
     // A request never looks again at a chunk in which one of its size has already failed.
@@ -70,14 +75,16 @@ static GcChunk *find_run(GcHeap *heap, size_t span, size_t *first)
             return chunk;
         }
     }
-    return map_chunk(heap, CHUNK_SIZE);
+    return NULL;
 }
 
 GcBlock *gc_take_blocks(GcHeap *heap, GcBlockKind kind, size_t bytes)
 {
     size_t span = (GC_FIRST_CELL + bytes + GC_BLOCK_SIZE - 1) / GC_BLOCK_SIZE, first = 0;
     bool single = span > GC_LONGEST_RUN;
-    GcChunk *chunk = single ? map_chunk(heap, span * GC_BLOCK_SIZE) : find_run(heap, span, &first);
+    GcChunk *chunk = single ? NULL : find_run(heap, span, &first);
+    if (!chunk)
+        chunk = map_chunk(heap, single ? span * GC_BLOCK_SIZE : CHUNK_SIZE, kind);
     if (!chunk)
         return NULL;
     uint64_t run = single ? UINT64_MAX : run_of(first, span);

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from support import COMMAND, ROOT, CommandTest
 
@@ -134,3 +135,16 @@ class Diagnosis(CommandTest):
         self.assertEqual(verdicts["defaults"], "deadlock")
         self.assertEqual(verdicts["--gc-safe=always"], "ok")
         self.expect(self.command("policies", "missing"), 2, "", "missing")
+
+    def test_running_out_of_address_space_is_an_error_that_can_be_caught(self):
+        self.save(
+            "script.jl",
+            "kept = Any[]\n"
+            "try; while true; push!(kept, zeros(100)); end\n"
+            "catch e; empty!(kept); println(typeof(e)); end\n",
+        )
+        if b"san_init" in Path(COMMAND).read_bytes():
+            self.skipTest("a sanitizer needs far more address space")
+        for kibibytes in [150_000, 200_000, 230_000]:
+            done = self.execute("sh", "-c", f'ulimit -v {kibibytes}; exec "$0" script.jl', COMMAND)
+            self.expect(done, 0, "OutOfMemoryError\n")
