@@ -1,6 +1,7 @@
 // Names, labels, and a sentence for each step: what happens, and why that matters.
 import {
     endOf,
+    hasFailed,
     holdsOn,
     holdsUpWorld,
     isOnLock,
@@ -51,9 +52,9 @@ export const lockOf = (step) =>
 
 export function awaited(step) {
     if (isOnLock(step)) return lockOf(step);
-    const other = step.subject && lanes[step.subject].name;
+    const other = lanes[step.subject].name;
     if (step.what === "thread") return `${other || "a thread"} to exit`;
-    const task = other?.match(/^task \d+$/);
+    const task = other.match(/^task \d+$/);
     return task ? step.what.replace("a task", task[0]) : step.what;
 }
 
@@ -95,6 +96,8 @@ function tellChange(step, who, index) {
             ? `${who} reaches a safepoint and parks${heldClause(step, index)}. It stays there until the collection ends.`
             : `${who} wants to go on, but a collection is under way. It parks${heldClause(step, index)}.`;
     if (step.phase === "asleep") return `${who} gives way, and is GC-safe meanwhile.`;
+    if (step.phase === "safe" && !hasFailed && index === lanes[step.lane].steps.at(-1))
+        return `${who} has finished, and leaves the runtime.`;
     if (step.phase === "safe")
         return `${who} goes GC-safe for work that needs no heap, such as output or loading a library.`;
     if (before === "parked") return `The collection is over, so ${who} leaves its safepoint.`;
