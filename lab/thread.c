@@ -192,25 +192,25 @@ LabHold *lab_find_hold(LabThread *thread, const void *lock)
 }
 
 // Some libraries release a lock on another thread than the one that took it.
-static void remove_hold_of_another(const void *lock)
+static LabHold *remove_hold_of_another(const void *lock)
 {
     for (LabThread *thread = threads; thread; thread = thread->next) {
         LabHold *hold = lab_find_hold(thread, lock);
         const void *expected = lock;
         if (hold && atomic_compare_exchange_strong(&hold->lock, &expected, NULL))
-            return;
+            return hold;
     }
+    return NULL;
 }
 
 void lab_remove_hold(LabThread *self, const void *lock)
 {
     LabHold *hold = lab_find_hold(self, lock);
-    if (lab_is_recording)
-        lab_record_hold(self, hold ? hold->kind : LAB_MUTEX, lock, false);
-    if (!hold) {
-        remove_hold_of_another(lock);
+    LabHold *removed = hold ? hold : remove_hold_of_another(lock);
+    if (lab_is_recording && removed)
+        lab_record_hold(self, removed->kind, lock, false);
+    if (!hold)
         return;
-    }
     int count = self->hold_count - 1;
     for (; hold < &self->holds[count]; hold++) {
         copy_hold(hold, hold[1].kind, hold[1].lock, hold[1].code);

@@ -1,10 +1,11 @@
 // `stillpoint demo`: plays a broken scenario, shows the edit that mends it, and plays its twin.
-// A lesson is any such pair in the suite. Its words are the scenarios' own, and its runs are real.
+// Any such pair in the suite can be named, as can a lesson of the manual, which lesson.c plays.
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/test/suite.h"
+#include "lab/diagnosis.h"
 
 static const char *const tour[] = {"occupancy", "undefined_library"};
 static const char broken_suffix[] = "_broken.jl";
@@ -17,7 +18,8 @@ typedef struct Play {
 
 static void print_heading(const char *lesson, const char *part)
 {
-    printf(isatty(STDOUT_FILENO) ? "\033[1m== %s: %s\033[0m\n\n" : "== %s: %s\n\n", lesson, part);
+    printf(lab_wants_colour(STDOUT_FILENO) ? "\033[1m== %s: %s\033[0m\n\n" : "== %s: %s\n\n",
+           lesson, part);
 }
 
 // The marks that the test runner reads are no part of the edit.
@@ -117,9 +119,11 @@ static Words list_stems(Suite *suite)
     return stems;
 }
 
-static void print_lessons(FILE *out, Words stems)
+static void print_lessons(Suite *suite, FILE *out, Words stems)
 {
     fputs("usage: stillpoint demo [--cuda=auto|driver|simulated] [LESSON...]\n\nlessons:\n", out);
+    cli_list_lessons(suite, out, NULL);
+    fputs("\nscenarios, each played with its fix:\n", out);
     for (int i = 0; i < stems.count; i++)
         fprintf(out, "  %s\n", stems.items[i] + 2);
 }
@@ -133,7 +137,7 @@ static int run(Suite *suite, int argc, char **argv)
     }
     for (int i = 1; i < argc; i++) {
         if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "list")) {
-            print_lessons(stdout, stems);
+            print_lessons(suite, stdout, stems);
             return 0;
         }
         if (!strcmp(argv[i], "--cuda") && i + 1 < argc)
@@ -150,18 +154,23 @@ static int run(Suite *suite, int argc, char **argv)
 
     int status = 0;
     for (int i = 0; i < lessons.count && !status; i++) {
+        if (cli_list_lessons(suite, NULL, lessons.items[i])) {
+            status = cli_play_lesson(suite, lessons.items[i]);
+            continue;
+        }
         int found = 0;
         while (found < stems.count && strcmp(stems.items[found] + 2, lessons.items[i]))
             found++;
         if (found == stems.count) {
             fprintf(stderr, "stillpoint demo: there is no lesson `%s`\n", lessons.items[i]);
-            print_lessons(stderr, stems);
+            print_lessons(suite, stderr, stems);
             return 2;
         }
         status = teach(suite, lessons.items[i], stems.items[found], i);
     }
     if (is_tour && !status)
-        printf("The scripts are in %s.\n`stillpoint demo list` names the other lessons.\n",
+        printf("The scripts are in %s.\n`stillpoint demo list` names the lessons; the first is "
+               "`stillpoint demo stop_the_world`.\n",
                suite->scenarios);
     return status;
 }

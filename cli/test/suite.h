@@ -39,5 +39,9 @@ void cli_judge_trial(Suite *suite, Trial *trial, const Process *process);
 
 bool cli_write_junit(const char *path, const Trial *trials, int count);
 
+// Lists the manual's lessons on `out`, if it is given, and says whether `wanted` is among them.
+bool cli_list_lessons(Suite *suite, FILE *out, const char *wanted);
+int cli_play_lesson(Suite *suite, const char *name); // An exit status, or the negative of a signal.
+
 int cli_test(int argc, char **argv);
 int cli_demo(int argc, char **argv);

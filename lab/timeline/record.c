@@ -85,11 +85,21 @@ static const GcPlace *find_user_place(const LabThread *self)
     return place && !place->in_library ? place : NULL;
 }
 
+// Nothing is known of a guest's thread while it neither holds, waits nor collects.
+static bool goes_out_of_sight(const LabThread *self, const LabMoment *moment)
+{
+    bool begins_something = moment->kind == LAB_MOMENT_TAKE || moment->kind == LAB_MOMENT_WAIT;
+    return !begins_something && !track.collecting && moment->phase != LAB_PHASE_PARKED &&
+           self->hold_count <= (moment->kind == LAB_MOMENT_RELEASE);
+}
+
 static void record(const LabThread *self, LabMoment moment, const GcCollection *collection)
 {
     LabMutator mutator;
     lab_describe(self, 0, &mutator);
     moment.phase = moment.phase ? moment.phase : phase_of(&mutator);
+    if (lab_options.is_guest && goes_out_of_sight(self, &moment))
+        moment.phase = LAB_PHASE_ABSENT;
     if (moment.kind == LAB_MOMENT_STATE && moment.phase == track.last.phase)
         return;
     // The runtime itself passes a once-control as it attaches a thread.
@@ -294,11 +304,11 @@ char *lab_newest_output(void)
 
 void lab_end_recording(LabTimeline *timeline)
 {
-    timeline->end_ns = lab_is_recording ? lab_timeline_now_ns() : 0;
+    timeline->end_ns = lab_timeline_now_ns();
     lab_real()->pthread_mutex_lock(&output_mutex);
     uint64_t end = atomic_fetch_or(&next_slot, ENDED);
     lab_real()->pthread_mutex_unlock(&output_mutex);
-    timeline->recorded = end & ENDED ? 0 : end;
+    timeline->recorded = end;
     timeline->dropped = timeline->recorded > RING_SIZE ? end - RING_SIZE : 0;
     timeline->steps = lab_allocate((timeline->recorded - timeline->dropped) * sizeof *ring);
     for (uint64_t slot = timeline->dropped; slot < timeline->recorded; slot++)

@@ -68,8 +68,10 @@ bool lab_deliver_timeline(const LabTimelineOptions *options, const LabDiagnosis 
     if (!lab_wants_timeline(options))
         return true;
     LabTimeline timeline = {options, diagnosis};
-    lab_end_recording(&timeline);
-    lab_end_statistics(&timeline);
+    if (lab_is_recording) {
+        lab_end_recording(&timeline);
+        lab_end_statistics(&timeline);
+    }
     // This goes round `stderr`, whose lock a stuck thread may hold.
     FILE *out = lab_is_recording ? fdopen(dup(STDERR_FILENO), "w") : NULL;
     if (out && options->stats) {

@@ -129,7 +129,7 @@ function drawSpan(row, index, x, room) {
     const isHold = !isFilled && step.kind === "hold";
     const isWait = !isFilled && step.kind === "wait";
     const size = room > 4 ? room - 1 : room;
-    pen.fillStyle = isFilled ? fills[phase] : colours[isHold ? "ink" : "span"];
+    pen.fillStyle = isFilled ? fills[phase] : colours[isHold ? "faint" : "span"];
     if (!isWait) pen.fillRect(x, row.top, size, row.height);
     pen.strokeStyle = colours.ink;
     pen.setLineDash([4, 2]);
@@ -195,7 +195,7 @@ export function drawChart(current) {
     if (hasFailed) drawEnd(height);
     if (current === LAST) return;
     const x = pixelAt(view.byTime ? times[current] : current + 1);
-    pen.globalAlpha = 0.78;
+    pen.globalAlpha = 0.62;
     pen.fillStyle = colours.paper;
     pen.fillRect(Math.max(left, x), 1.3 * em, width + 1, height);
     pen.globalAlpha = 1;

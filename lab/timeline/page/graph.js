@@ -16,6 +16,7 @@ import {
 } from "./run.js";
 import { awaited, awaitedLanes, lockOf, nameOf, PHASE_NAMES, reportedWait } from "./words.js";
 
+const FEW_CARDS = 4;
 const MOST_CARDS = 10;
 const REPORTED_PHASES = {
     collecting: "stopping",
@@ -104,7 +105,7 @@ function reaches(byId, from, goal) {
 }
 
 function card(node) {
-    const badge = node.inCycle ? "↻ in the cycle" : node.isCulprit && "✕ broke its promise";
+    const badge = node.inCycle ? "↻ cycle" : node.isCulprit && "✕ broke its promise";
     const facts = [
         node.holds.length > 0 && `holds ${node.holds.join(", ")}`,
         node.waits && `waits for ${node.waits}`,
@@ -114,8 +115,8 @@ function card(node) {
         { className: badge ? "node cycle" : "node" },
         badge ? element("em", {}, badge) : "",
         element("b", {}, node.name),
-        swatch(node.phase),
-        PHASE_NAMES[node.phase],
+        " ",
+        element("span", {}, swatch(node.phase), PHASE_NAMES[node.phase]),
         element("div", {}, facts.filter(Boolean).join("; ")),
     );
 }
@@ -151,14 +152,21 @@ export function drawGraph(nodes) {
     const byId = new Map(nodes.map((node) => [node.id, node]));
     const closesCycle = (node, target) => !node.timed && reaches(byId, target, node.id);
     for (const node of nodes) node.inCycle = node.targets.some((id) => closesCycle(node, id));
-    const weight = (node) => (node.inCycle || node.isCulprit ? 2 : Math.sign(node.targets.length));
-    const kept = new Set([...nodes].sort((a, b) => weight(b) - weight(a)).slice(0, MOST_CARDS));
+    // In a crowd, the threads that neither wait for another nor are awaited make way.
+    const targets = new Set(nodes.flatMap((node) => node.targets));
+    const weight = (node) =>
+        node.inCycle || node.isCulprit
+            ? 2
+            : Number(node.targets.length > 0 || targets.has(node.id));
+    const linked = nodes.filter(weight).length;
+    const room = Math.min(MOST_CARDS, linked && nodes.length > FEW_CARDS ? linked : nodes.length);
+    const kept = new Set([...nodes].sort((a, b) => weight(b) - weight(a)).slice(0, room));
     const cards = new Map(
         nodes.filter((node) => kept.has(node)).map((node) => [node.id, card(node)]),
     );
 
     const arrows = shape("svg", { "aria-hidden": "true" });
-    const more = nodes.length > MOST_CARDS ? `and ${nodes.length - MOST_CARDS} more` : "";
+    const more = nodes.length > room ? `and ${nodes.length - room} more` : "";
     document.getElementById("graph").replaceChildren(...cards.values(), more, arrows);
     for (const node of kept)
         for (const id of node.targets.filter((target) => cards.has(target)))

@@ -16,9 +16,9 @@ import {
 import { drawGraph, nodesAt } from "./graph.js";
 import { element, hasFailed, LAST, lanes, run, search, stepAt, stops } from "./run.js";
 import { drawSource } from "./source.js";
-import { hasTimes, headline, nameOf, PHASE_NAMES, sentenceFor } from "./words.js";
+import { hasTimes, headline, PHASE_NAMES, sentenceFor } from "./words.js";
 
-const STEPS_AT_A_GLANCE = 60;
+const STEPS_AT_A_GLANCE = 18;
 const LONG_RUN = 5000;
 const LEGEND = [
     ["Holds up a collection:", "unsafe", "untagged"],
@@ -47,7 +47,6 @@ function marksAt(nodes) {
         ...threads.filter((mark) => mark.isCurrent),
         ...notes.filter((note, at) => note.place?.line !== notes[at - 1]?.place?.line),
         ...threads.filter((mark) => !mark.isCurrent),
-        ...(step?.phase === "absent" ? [{ place: step.place, text: nameOf(step) }] : []),
     ];
 }
 
@@ -94,6 +93,9 @@ function redraw() {
         .map(([title, phases]) =>
             element("div", {}, element("b", {}, title), ...phases.map(entry)),
         );
+    const mark = (name) => element("span", {}, element("i", { className: `swatch ${name}` }), name);
+    if (lanes.some((lane) => lane.lockRows.length))
+        groups.push(element("div", {}, element("b", {}, "Locks:"), mark("held"), mark("awaited")));
     part("legend").replaceChildren(...groups);
     goTo(current);
 }
@@ -189,7 +191,7 @@ function fillInText() {
         !hasTimes && "A search runs one thread at a time, so this shows order and not time.",
         !hasTimes && verdict === "ok" && "It is the schedule with no disturbance.",
         run.watched &&
-            "Julia's threads are seen only when they lock, wait or collect. A lane keeps the state last seen.",
+            "Julia's threads are seen only when they lock, wait or collect. A lane is blank in between.",
     ];
     document.title = `${verdict}: ${run.script ?? "Stillpoint"}`;
     part("verdict").textContent = part("verdict").className = verdict;

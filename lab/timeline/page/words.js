@@ -78,10 +78,10 @@ export function spanLabel(index) {
     return endOf(index) < LAST ? STOP_NAMES[stepAt(endOf(index)).detail] : "never stops";
 }
 
+const waiting = (step) => (step.what.includes("sleep") ? "sleeps" : `waits for ${awaited(step)}`);
+
 export const phaseLabel = (step) =>
-    step.phase === "asleep" && step.kind === "wait"
-        ? `waits for ${awaited(step)}`
-        : PHASE_NAMES[step.phase];
+    step.phase === "asleep" && step.kind === "wait" ? waiting(step) : PHASE_NAMES[step.phase];
 
 function heldClause(step, index) {
     const holds = holdsOn(lanes[step.lane], index);
@@ -90,12 +90,13 @@ function heldClause(step, index) {
 
 function tellChange(step, who, index) {
     const before = latestOn(lanes[step.lane], index - 1)?.phase;
-    if (step.phase === "absent") return `${who} ends.`;
+    if (step.phase === "absent" && !run.watched) return `${who} ends.`;
     if (step.phase === "parked")
         return holdsUpWorld(before)
             ? `${who} reaches a safepoint and parks${heldClause(step, index)}. It stays there until the collection ends.`
             : `${who} wants to go on, but a collection is under way. It parks${heldClause(step, index)}.`;
-    if (step.phase === "asleep") return `${who} gives way, and is GC-safe meanwhile.`;
+    if (step.phase === "asleep")
+        return `${who} yields, or waits for the compiler. It is GC-safe meanwhile.`;
     if (step.phase === "safe" && !hasFailed && index === lanes[step.lane].steps.at(-1))
         return `${who} has finished, and leaves the runtime.`;
     if (step.phase === "safe")
@@ -114,7 +115,7 @@ function tellWait(step, who, index) {
     );
     const held = names.length ? `, which ${listOf(names)} hold${names.length > 1 ? "" : "s"}` : "";
     const inside = step.call && step.phase !== "asleep" ? `Inside ${step.call}, ` : "";
-    const opening = `${inside}${who} waits for ${awaited(step)}${held}.`;
+    const opening = `${inside}${who} ${waiting(step)}${held}.`;
     if (step.phase === "outside") return opening;
     return holdsUpWorld(step.phase)
         ? `${opening} It is still unsafe, and cannot reach a safepoint until the wait ends.`

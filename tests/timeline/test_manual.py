@@ -1,0 +1,144 @@
+"""Runs every command that the README and the lessons show, and compares its output.
+
+- A `console` block has commands after `$ `, each followed by its output and errors. There `...`
+  stands for anything, and an address or a time for any other.
+- A block of code whose first line is a comment with a file's name is saved as that file. Any other
+  must be an excerpt of a lesson's or an example's file.
+- An `sh` block is for commands that build or test, and so cannot run here. CI must run each.
+- Any other block needs `<!-- not run: REASON -->` on the line before it.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import tap
+from runs import LESSONS, ROOT, STILLPOINT, RunTest
+
+BLOCK = re.compile(r"^(<!-- not run: .*\n)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
+NAMES = re.findall(r"^\| \[(\w+)\]", (LESSONS / "README.md").read_text(), re.MULTILINE)
+CODE = [path.read_text() for path in [*LESSONS.glob("*.jl"), *(ROOT / "examples").iterdir()]]
+
+
+def steady(text):
+    text = re.sub(r"0x[0-9a-f]{6,}", "ADDRESS", text)
+    return re.sub(r" +$", "", re.sub(r" *[\d.]+ [num]?s\b ?", " TIME", text), flags=re.MULTILINE)
+
+
+def pattern(shown):
+    def line(text):
+        return r"(?:.*\n)*" if text == "..." else re.escape(text).replace(r"\.\.\.", ".*") + r"\n"
+
+    return "".join(map(line, steady(shown).splitlines()))
+
+
+class Manual(RunTest):
+    def follow(self, page):
+        """Does what a page shows, among links to the files beside it."""
+        folder = self.folder / page.stem
+        (folder / "build/cli").mkdir(parents=True)
+        (folder / "build/cli/stillpoint").symlink_to(STILLPOINT)
+        for path in page.parent.iterdir():
+            if path.name != "build" and path.suffix not in (".html", ".schedule", ".json"):
+                (folder / path.name).symlink_to(path)
+        commands = 0
+        for excused, language, body in BLOCK.findall(page.read_text()):
+            name = re.match(r"(?:#|//) (\w+\.\w+)\n", body)
+            if excused:
+                continue
+            if language == "console":
+                commands += self.run_session(folder, body)
+            elif language == "sh":
+                for line in body.splitlines():
+                    self.assertIn(line.split("#")[0].strip(), (ROOT / ".ci/run").read_text())
+            elif name:
+                (folder / name[1]).unlink(missing_ok=True)
+                (folder / name[1]).write_text(body)
+            else:
+                self.assertIn(
+                    language, ("julia", "c", "diff"), f"{page} has a block that is not run"
+                )
+                for part in re.findall(r".(.*\n)", body) if language == "diff" else [body]:
+                    self.assertTrue(any(part in code for code in CODE), f"no file has:\n{part}")
+        self.assertGreater(commands, 0, page)
+
+    def run_session(self, folder, session):
+        before, *entries = re.split(r"^\$ ", session, flags=re.MULTILINE)
+        self.assertEqual(before, "")
+        path = f"{STILLPOINT.parent}:{os.environ['PATH']}"
+        status = 0
+        for entry in entries:
+            command, _, shown = entry.partition("\n")
+            done = subprocess.run(
+                f"(exit {status}); {command}",
+                shell=True,
+                cwd=folder,
+                env={**os.environ, "PATH": path, "TMPDIR": str(folder)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                timeout=120,
+            )
+            status = done.returncode
+            fits = re.fullmatch(pattern(shown), steady(done.stdout))
+            self.assertTrue(fits, f"\n$ {command}\nis shown with:\n{shown}but gave:\n{done.stdout}")
+        return len(entries)
+
+    def test_a_wrong_output_is_noticed(self):
+        command = "$ printf 'a 0x7f0000000001\\nb 1.5 ms\\nc\\n'\n"
+        self.run_session(self.folder, command + "a 0x7f0000000002\nb 20 us\n...\n")
+        for shown in ("", "a ...\n", "...\nb 2 ms\n", "a 1\n...\n"):
+            self.assertRaises(AssertionError, self.run_session, self.folder, command + shown)
+
+    def test_the_readme_is_true(self):
+        if not (ROOT / "README.md").exists():
+            self.skipTest("there is no README.md")
+        self.follow(ROOT / "README.md")
+
+    def test_the_timeline_page_is_true(self):
+        self.follow(ROOT / "docs/timeline.md")
+
+    def test_the_lessons_are_true(self):
+        self.assertEqual({*NAMES, "README"}, {path.stem for path in LESSONS.glob("*.md")})
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(lambda name: self.follow(LESSONS / f"{name}.md"), NAMES))
+
+    def test_each_exercise_has_a_solution_with_the_same_demands(self):
+        for name in NAMES:
+            self.assertIn(f"test exercises/{name}.jl", (LESSONS / f"{name}.md").read_text())
+            broken, mended = (
+                re.findall("# .*", (LESSONS / folder / f"{name}.jl").read_text())
+                for folder in ("exercises", "solutions")
+            )
+            self.assertEqual(broken, mended)
+        done = self.stillpoint(0, "test", LESSONS / "solutions")
+        self.assertIn(f"{len(NAMES)} passed", done.stdout)
+
+    def test_each_lesson_has_a_picture_that_can_be_drawn_again(self):
+        script = ROOT / "scripts/draw_pictures.py"
+        subprocess.run([sys.executable, script, STILLPOINT, self.folder], check=True, timeout=300)
+        for name in NAMES:
+            image = name.replace("_", "-") + ".svg"
+            self.assertIn(f"(../images/{image})", (LESSONS / f"{name}.md").read_text())
+            for folder in (self.folder, ROOT / "docs/images"):
+                self.assertIn("task 1", ElementTree.parse(folder / image).getroot().itertext())
+        labels = ElementTree.parse(self.folder / "driver-deadlock.svg").getroot().itertext()
+        self.assertLess({"cuMemAlloc_v2", "holds the rwlock", "deadlock"}, set(labels))
+
+    def test_demo_lists_the_lessons_and_really_runs_them(self):
+        listed = self.stillpoint(0, "demo", "list").stdout
+        self.assertEqual(re.findall(r"^  (\w+) +\S", listed, re.MULTILINE), NAMES)
+        done = self.stillpoint(0, "demo", "driver_deadlock", "finding_faults")
+        self.assertIn("== The driver deadlock\n\nTwo tasks in driver_deadlock.jl each", done.stdout)
+        self.assertIn("driver_deadlock_fixed.jl\nblock size 1024\n", done.stdout)
+        self.assertNotRegex(done.stdout, r"```|<!--|\]\(|\n\.\.\.\n")
+        self.assertEqual(len(re.findall("^deadlock: ", done.stderr, re.MULTILINE)), 3)
+        self.assertEqual(list(self.folder.iterdir()) + list(LESSONS.glob("hang.*")), [])
+
+
+if __name__ == "__main__":
+    tap.main()
