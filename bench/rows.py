@@ -67,6 +67,13 @@ ROWS = [
         [Figure("Stillpoint", "scaling", "one task")],
         1.7,
     ),
+    Row(
+        "Binary trees with `--trace`",
+        Figure("traced", "trees"),
+        [Figure("Stillpoint", "trees")],
+        0.91,
+    ),
+    policy("GC-safe call with `--trace`", "traced", "calls", "tagged"),
     embedded("Call from the host, against `lua_pcall`", "call", 2),
     embedded("Open and close a runtime", "open", 0.5),
     against("Start-up", "hello", "time", ["Lua"], 0.5),
