@@ -47,7 +47,7 @@ FORMS = {
         round(<float>; digits=<0|1|2>) ; twice(<float>) ; cell.point.x ; (<bool> * <float>)""",
     "bool": """(<number> <over> <number>) ; (<int> <over> <int> <over> <int>) ; (!<bool>)
         (<bool> <&&|or|&|⊻|==> <bool>) ; (<text> <over> <text>) ; (<char> <over> <char>)
-        <isequal|isless|===>(<number>, <number>) ; (<any> isa <Int|Real|Unsigned|String>)
+        <isequal|isless|(===)>(<number>, <number>) ; (<any> isa <Int|Real|Unsigned|String>)
         <iseven|isodd|iszero>(<int>) ; <isnan|isinteger|isinf>(<float>) ; (<any> == <any>)
         (<number> in <list>) ; (<signed> in <range>) ; <isletter|isdigit|isspace>(<char>)
         <occursin|startswith|endswith>(<text>, <text>) ; <isempty|issorted|allunique>(<list>)

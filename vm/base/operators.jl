@@ -73,7 +73,12 @@ _convert_each(::Type{T}, xs) where {T} = map(x -> convert(T, x), xs)
 end
 
 +(a::T, b::T) where {T<:_Arithmetic} = _add(a, b)
-+(a::_Machine, b::_Machine) = _add(_meet(a, b), _meet(b, a))
+@inline function +(a::_Machine, b::_Machine)
+    # Adding `false` changes nothing, not even the sign of a zero.
+    a isa Bool && b isa _Float && return a ? b + one(b) : b
+    b isa Bool && a isa _Float && return b ? a + one(a) : a
+    return _add(_meet(a, b), _meet(b, a))
+end
 +(a::Number, b::Number) = _promoted(+, a, b)
 +(x::Number) = x isa Bool ? _cast(Int64, x) : x
 @inline +(a, b, c, others...) = _fold_in(+, a, (b, c, others...))

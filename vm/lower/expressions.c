@@ -161,7 +161,7 @@ static Core *lower_comparison(Lowering *l, const Syntax *chain, int position, Sy
     if (position > VM_SYNTAX_DEEPEST)
         return FAIL(l, relation, "this chain has more than %d comparisons", VM_SYNTAX_DEEPEST / 2);
     CoreList steps = {0};
-    left = vm_hold_syntax(l, &steps, left);
+    // Julia evaluates a middle operand before the one on its left.
     right = vm_hold_syntax(l, &steps, right);
     Core *test = vm_lower_expression(l, SYNTAX(l, SYNTAX_CALL, relation, left, right));
     int mark = l->assigned.count;
