@@ -36,6 +36,7 @@ LUAJIT = ["luajit -joff"]
 INTERPRETERS = LUAJIT + ["CPython"]
 COMPUTE = ["fib", "nbody", "spectral", "fannkuch", "mandelbrot"]
 EVERYDAY = ["strings", "dict", "sorting", "closures", "errors", "dispatch", "globals"]
+WIDER = ["search", "evaluator", "distance", "sieve", "records"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),
@@ -58,6 +59,7 @@ ROWS = [
     against("Binary trees, memory", "trees", "memory", LUAJIT, 1),
     against("Binary trees, longest pause", "trees", "longest pause", ["Julia"], 10),
     *(against(program, program, "time", INTERPRETERS, 1) for program in EVERYDAY),
+    *(against(program, program, "time", LUAJIT, 1) for program in WIDER),
     against("Spawn and fetch", "tasks", "spawn", ["CPython"], 2),
     against("Lock and unlock", "tasks", "locking", ["CPython"], 2),
     against("Channel round trip", "tasks", "channel", ["CPython"], 2),

@@ -73,6 +73,7 @@ typedef struct GcThread {
     bool owes_finalizers; // It collected, and has yet to run the finalizers that this made due.
     bool disabled_collections;
     bool collection_requested;
+    unsigned vain_spins;
 
     // These belong to whoever holds the heap's list of threads.
     struct GcThread *next, *previous;

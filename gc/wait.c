@@ -149,3 +149,20 @@ void gc_membarrier(void)
     if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0)
         gc_fail("the kernel offers membarrier but refuses it; use", "--handshake=fence");
 }
+
+// Sleeping and waking cost far more than a short spin, but only while the other thread has a core.
+// So a thread that keeps spinning in vain tries only now and then.
+bool gc_changes_soon(GcThread *thread, const _Atomic uint32_t *word, uint32_t expected)
+{
+    enum { MOST_MISSES = 4, RETRY_EVERY = 32 };
+    if (++thread->vain_spins > MOST_MISSES && thread->vain_spins % RETRY_EVERY)
+        return false;
+    for (int spins = 0; spins < thread->heap->spin_limit && !thread->poll; spins++) {
+        if (*word != expected) {
+            thread->vain_spins = 0;
+            return true;
+        }
+        gc_pause();
+    }
+    return false;
+}

@@ -30,6 +30,8 @@ typedef struct GcWait {
 // A safepoint, which returns in the state that it was called in. It may return early, so callers
 // loop.
 void gc_block(GcThread *thread, const GcWait *wait);
+// Spins briefly, for an unsafe thread that would otherwise block. It gives up when polled.
+bool gc_changes_soon(GcThread *thread, const _Atomic uint32_t *word, uint32_t expected);
 void gc_wake(GcThread *thread, _Atomic uint32_t *word, int count);
 void gc_yield(GcThread *thread);
 int64_t gc_now_ns(GcHeap *heap); // Monotonic; virtual under search.

@@ -333,7 +333,9 @@ RETURN_MANY:
     frame -= pc->b;
     NEXT;
 RETURN_TO_C:
-    vm_publish(thread, frame[-3].p, frame[-2].p);
+    // A short function publishes nothing, and then the next call from C need not wait for a store.
+    if (vm_position(thread) != frame[-3].p || thread->frame != frame[-2].p)
+        vm_publish(thread, frame[-3].p, frame[-2].p);
     return true;
 
     // Foreign calls. Neither entering an untagged one nor leaving it is a safepoint.

@@ -26,6 +26,7 @@ typedef struct Value {
     struct Value **parts;
     IrRegister box;         // The object that it was read from, if any. It saves boxing it again.
     VmType *likely;         // A guess at the exact type of a boxed value, or NULL.
+    VmType *unlikely;       // A guess that it has just failed.
     struct Value *original; // The same value, before a test narrowed its type.
     // This Bool is true exactly if `subject` is a `tested`; or exactly if it is not, if `negated`.
     struct Value *subject;

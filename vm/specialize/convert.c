@@ -91,9 +91,20 @@ static int member_index(const VmType *type, const VmType *member)
     return -1;
 }
 
+static Value *as_tested(Builder *builder, Value *member, void *likely)
+{
+    Value *tested = value_new(builder, *member);
+    tested->unlikely = likely;
+    return tested;
+}
+
 // The registers of the members that it is not hold zeros, which the collector can read.
 static void flatten_union(Builder *builder, Value *value, VmType *type, Registers *out)
 {
+    // An object is tested on its way into a guess, so that one wrong guess does not spoil the next.
+    VmType *likely = type->is_guess ? type->parameters[0] : NULL;
+    if (likely && value && value->form == FORM_BOXED && value->unlikely != likely)
+        value = value_split(builder, value, type, type, as_tested, likely);
     int only = -1;
     bool shares_members = value && value->form == FORM_UNION;
     for (int i = 0; shares_members && i < value->count; i++)
@@ -281,7 +292,7 @@ static IrRegister test_object(Builder *builder, Value *value, VmType *type)
     return build_result(builder, VM_UINT8, test);
 }
 
-// The likely type may turn up in either member of a guess, so each is looked at by itself.
+// The members of a guess overlap, so each is looked at by itself.
 static Value *test_member(Builder *builder, Value *member, void *type)
 {
     return value_test(builder, member, type);

@@ -58,6 +58,10 @@ static void guess_from_methods(Builder *builder, Site site, int unknown, Guesses
         const VmMethod *method = table->methods.items[i];
         const VmType *signature = vm_without_where(method->signature);
         VmType *type = signature->count == site.count ? signature->parameters[unknown] : NULL;
+        // A method for numbers in general most likely gets an Int.
+        if (type && type != builder->vm->types.any && type->kind == VM_TYPE_DATA &&
+            vm_subtype(builder->vm, builder->vm->types.int64, type))
+            type = builder->vm->types.int64;
         if (method->lambda->in_library || !type || !type->is_exact ||
             !vm_subtype(builder->vm, type, site.arguments[unknown]->type))
             continue;

@@ -17,7 +17,8 @@ static bool wait_for(VmThread *thread, GcWait wait, bool keeps_place)
     if (!keeps_place)
         vm_give_up_place(thread);
     thread->waiting_on = wait.word;
-    if (!is_disturbed(thread))
+    if (!is_disturbed(thread) &&
+        (wait.kind == GC_WAIT_SLEEP || !gc_changes_soon(&thread->gc, wait.word, wait.expected)))
         gc_block(&thread->gc, &wait);
     thread->waiting_on = NULL;
     if (!keeps_place)

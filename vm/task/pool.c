@@ -104,7 +104,7 @@ static void await_turn(VmThread *thread, GcWaitKind kind)
 {
     thread->turn = 0;
     gc_unlock(&thread->gc, &thread->vm->pool->lock);
-    while (!thread->turn)
+    while (!thread->turn && !gc_changes_soon(&thread->gc, &thread->turn, 0))
         gc_block(&thread->gc, &(GcWait){kind, &thread->turn, 0, NULL, -1});
 }
 
