@@ -236,7 +236,14 @@ function parse(::Type{T}, s::_Text; base=nothing) where {T<:_Machine}
     x = _parse(T, _span(s), base)
     x isa Symbol || return x
     x === :overflow && throw(OverflowError("overflow parsing $(repr(s))"))
-    throw(ArgumentError("cannot parse $(repr(s)) as $T"))
+    throw(ArgumentError(_parse_complaint(T, s, something(base, 10))))
+end
+
+@noinline function _parse_complaint(T, s, base)
+    digits = lstrip(strip(string(s)), ('+', '-'))
+    i = T <: _Bits ? findfirst(c -> tryparse(Int, c; base) === nothing, digits) : nothing
+    i === nothing && return "cannot parse $(repr(s)) as $T"
+    return "invalid base $base digit $(repr(digits[i])) in $(repr(s))"
 end
 
 # Gives the number, `:invalid` or `:overflow`.
