@@ -63,14 +63,13 @@ struct VmThread {
 };
 
 // The types that C code names.
-#define VM_CORE_TYPES(X)                                                                       \
-    X(any)                                                                                     \
-    X(bottom)                                                                                  \
-    X(type)                                                                                    \
-    X(data_type) X(union_type) X(union_all) X(type_variable) X(vararg) X(function) X(tuple)    \
-        X(named_tuple) X(nothing) X(boolean) X(character) X(string) X(symbol) X(int8) X(uint8) \
-            X(int16) X(uint16) X(int32) X(uint32) X(int64) X(uint64) X(float32) X(float64)     \
-                X(reference) X(pointer) X(raw_pointer) X(array) X(box) X(view) X(boxed)
+// clang-format off
+#define VM_CORE_TYPES(X) \
+    X(any) X(bottom) X(type) X(data_type) X(union_type) X(union_all) X(type_variable) X(vararg) \
+    X(function) X(tuple) X(named_tuple) X(nothing) X(boolean) X(character) X(string) X(symbol) \
+    X(int8) X(uint8) X(int16) X(uint16) X(int32) X(uint32) X(int64) X(uint64) X(float32) \
+    X(float64) X(reference) X(pointer) X(raw_pointer) X(array) X(box) X(view) X(boxed)
+// clang-format on
 
 struct VmRuntime {
     GcHeap *heap;

@@ -71,9 +71,10 @@ def main():
     print(f"1..{len(patches)}")
     for number, patch in enumerate(patches, 1):
         failure = first_failure(patch)
+        name = patch.stem if patch else "no mutation"
         verdict = "ok" if bool(failure) == bool(patch) else "not ok"
         print(
-            f"{verdict} {number} - {patch.stem if patch else 'no mutation'}: {failure or 'all pass'}",
+            f"{verdict} {number} - {name}: {failure or 'all pass'}",
             flush=True,
         )
 
