@@ -101,7 +101,7 @@ def guard_of(text: str, resolved: Callable[[str], str]) -> tuple[int, str]:
 
 
 def filed(statements: list[Statement]) -> list[Statement]:
-    """Guards each method, and files one on `Vector` or `Int` under the type that this stands for."""
+    """Guards each method, and files one on `Vector` or `Int` under the type that it stands for."""
     aliases = {
         each.name: found[1]
         for each in statements

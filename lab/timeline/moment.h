@@ -5,20 +5,19 @@
 #include "lab/timeline/timeline.h"
 
 // The page and the trace know both lists by these words.
-#define LAB_MOMENT_KINDS(X)                                                             \
-    X(STATE, "state")                                                                   \
-    X(TASK, "task")                                                                     \
-    X(TASK_END, "task end") X(CALL, "call") X(RETURN, "return") X(CALLBACK, "callback") \
-        X(CALLBACK_END, "callback end") X(FINALIZER, "finalizer")                       \
-            X(FINALIZER_END, "finalizer end") X(TAKE, "hold") X(RELEASE, "release")     \
-                X(WAIT, "wait") X(WOKE, "woke") X(STOP, "stop") X(STOPPED, "stopped")   \
-                    X(RESTART, "restart") X(REGION, "region") X(PRINT, "print")
+// clang-format off
+#define LAB_MOMENT_KINDS(X) \
+    X(STATE, "state") X(TASK, "task") X(TASK_END, "task end") X(CALL, "call") \
+    X(RETURN, "return") X(CALLBACK, "callback") X(CALLBACK_END, "callback end") \
+    X(FINALIZER, "finalizer") X(FINALIZER_END, "finalizer end") X(TAKE, "hold") \
+    X(RELEASE, "release") X(WAIT, "wait") X(WOKE, "woke") X(STOP, "stop") X(STOPPED, "stopped") \
+    X(RESTART, "restart") X(REGION, "region") X(PRINT, "print")
 
-#define LAB_PHASES(X)                                                             \
-    X(ABSENT, "absent")                                                           \
-    X(OUTSIDE, "outside") X(UNSAFE, "unsafe") X(IN_C, "untagged") X(SAFE, "safe") \
-        X(ASLEEP, "asleep") X(PARKED, "parked") X(STOPPING, "stopping")           \
-            X(COLLECTING, "collecting")
+#define LAB_PHASES(X) \
+    X(ABSENT, "absent") X(OUTSIDE, "outside") X(UNSAFE, "unsafe") X(IN_C, "untagged") \
+    X(SAFE, "safe") X(ASLEEP, "asleep") X(PARKED, "parked") X(STOPPING, "stopping") \
+    X(COLLECTING, "collecting")
+// clang-format on
 
 #define X(name, word) LAB_MOMENT_##name,
 typedef enum LabMomentKind { LAB_MOMENT_KINDS(X) LAB_MOMENT_KIND_COUNT } LabMomentKind;
