@@ -99,13 +99,15 @@ void vm_close(VmRuntime *vm)
     free(vm);
 }
 
-void *vm_run_statement(VmThread *thread, const CoreLambda *statement)
+void *vm_run_statement(VmThread *thread, const CoreLambda *statement, bool is_wanted)
 {
     if (!vm_begin_compiling(thread))
         return NULL;
-    const VmCode *code = vm_compile_statement(thread->vm, statement);
+    const VmCode *code = vm_compile_statement(thread->vm, statement, is_wanted);
     VmSlot *frame = vm_next_frame(thread);
-    return vm_end_compiling(thread) && vm_run(thread, code, frame) ? frame[0].p : NULL;
+    if (!vm_end_compiling(thread) || !vm_run(thread, code, frame))
+        return NULL;
+    return is_wanted ? frame[0].p : thread->vm->nothing;
 }
 
 void *vm_evaluate(VmThread *thread, const VmSource *source, bool *incomplete)
@@ -125,7 +127,7 @@ void *vm_evaluate(VmThread *thread, const VmSource *source, bool *incomplete)
     }
     void *value = vm->nothing;
     for (int i = 0; value && i < lowered.count; i++)
-        value = vm_run_statement(thread, lowered.statements[i]);
+        value = vm_run_statement(thread, lowered.statements[i], i == lowered.count - 1);
     return value && vm_may_work(thread, "the end of the program") ? value : NULL;
 }
 

@@ -279,24 +279,29 @@ BOX_BOOL:
     A.p = ((void **)K.p)[B.u & 1];
     NEXT;
 
-#define ALLOCATE(...)                                                                   \
-    {                                                                                   \
-        VmType *type = K.p;                                                             \
-        VmSlot *object = gc_try_allocate(&thread->gc, &type->layout, type->size_class); \
-        if (UNLIKELY(!object))                                                          \
-            SLOWLY(object = vm_allocate(thread, type));                                 \
-        __VA_ARGS__;                                                                    \
-        A.p = object;                                                                   \
-        NEXT;                                                                           \
+#define ALLOCATE(words)                                                                        \
+    {                                                                                          \
+        VmType *type = K.p;                                                                    \
+        VmSlot *object = gc_try_allocate(&thread->gc, &type->layout, type->size_class);        \
+        if (UNLIKELY(!object))                                                                 \
+            SLOWLY(object = words ? vm_box_word(thread, type, B) : vm_allocate(thread, type)); \
+        else if (words > 0)                                                                    \
+            object[0] = B;                                                                     \
+        if (words > 1)                                                                         \
+            object[1] = C;                                                                     \
+        if (words > 2)                                                                         \
+            object[2] = D;                                                                     \
+        A.p = object;                                                                          \
+        NEXT;                                                                                  \
     }
 NEW:
-    ALLOCATE()
+    ALLOCATE(0)
 NEW_1:
-    ALLOCATE(object[0] = B)
+    ALLOCATE(1)
 NEW_2:
-    ALLOCATE(object[0] = B, object[1] = C)
+    ALLOCATE(2)
 NEW_3:
-    ALLOCATE(object[0] = B, object[1] = C, object[2] = D)
+    ALLOCATE(3)
 
     // Calls.
 

@@ -92,6 +92,8 @@ static bool leans_narrower(VmRuntime *vm, VmType *a, VmType *b)
     b = vm_without_where(b);
     if (a->kind != VM_TYPE_DATA || b->kind != VM_TYPE_DATA)
         return false;
+    if (a->family == vm->type_family)
+        return b->is_kind;
     if (a->family == vm->tuple_family && b->family == vm->tuple_family)
         return vm_is_fixed_tuple(vm, a) && !vm_is_fixed_tuple(vm, b);
     return a->family != b->family && lineage(a, b->family);

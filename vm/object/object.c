@@ -28,6 +28,25 @@ void *vm_box(VmThread *thread, VmType *type, const void *bytes)
     return object ? memcpy(object, bytes, type->size) : NULL;
 }
 
+// Julia keeps boxes of small integers ready, so a manual region that stores a status code or its
+// own state in a global allocates nothing there. It must not trip the assertion here either.
+void *vm_box_word(VmThread *thread, VmType *type, VmSlot word)
+{
+    enum { SMALLEST_READY = -512, LARGEST_READY = 511 };
+    if (thread->gc.region && type->family->is_scalar && word.i >= SMALLEST_READY &&
+        word.i <= LARGEST_READY) {
+        VmSlot box[] = {{.p = type}, word};
+        vm_lock_compiler(thread);
+        void *ready = vm_value_type(thread->vm, &box[1])->value;
+        vm_unlock_compiler(thread);
+        return ready;
+    }
+    VmSlot *object = vm_allocate(thread, type);
+    if (object)
+        object[0] = word;
+    return object;
+}
+
 void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes)
 {
     if (type->instance)

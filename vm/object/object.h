@@ -28,7 +28,8 @@ typedef struct VmVector {
 
 void *vm_allocate(VmThread *thread, VmType *type);
 void *vm_box(VmThread *thread, VmType *type,
-             const void *bytes); // The bytes' references are rooted.
+             const void *bytes);                                // The bytes' references are rooted.
+void *vm_box_word(VmThread *thread, VmType *type, VmSlot word); // Its first; the others are zero.
 void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes);
 void *vm_box_integer(VmThread *thread, int64_t value);
 void *vm_get_field(VmThread *thread, void *object, int index); // From 0. The object is rooted.

@@ -192,6 +192,26 @@ static bool subtype_of_a_member(Solver *solver, VmType *sub, VmType *super)
     return false;
 }
 
+// Tuple{Union{A, B}} is the same type as Union{Tuple{A}, Tuple{B}}.
+static bool each_case_is_subtype(Solver *solver, VmType *tuple, VmType *super)
+{
+    int at = 0;
+    while (at < tuple->count &&
+           (tuple->parameters[at]->kind != VM_TYPE_UNION || tuple->parameters[at]->is_guess))
+        at++;
+    if (at == tuple->count)
+        return false;
+    VmType one_case = *tuple, *elements[tuple->count];
+    one_case.parameters = memcpy(elements, tuple->parameters, sizeof elements);
+    for (int i = 0; i < tuple->parameters[at]->count; i++) {
+        elements[at] = tuple->parameters[at]->parameters[i];
+        // An unknown must not come to refer to this case, which lives on the stack.
+        if (super->is_open || !subtype(solver, &one_case, super))
+            return false;
+    }
+    return true;
+}
+
 // Vector is no AbstractVector{T} for any one T, so it does not match Type{<:AbstractVector{T}}.
 static bool escapes(const Solver *solver, const VmType *variable)
 {
@@ -220,6 +240,9 @@ static bool subtype(Solver *solver, VmType *sub, VmType *super)
         return where_subtype(solver, sub, super);
     if (super->kind == VM_TYPE_UNION && subtype_of_a_member(solver, sub, super))
         return true;
+    if (super->kind == VM_TYPE_UNION && sub->kind == VM_TYPE_DATA &&
+        sub->family == solver->vm->tuple_family)
+        return each_case_is_subtype(solver, sub, super);
     if (sub->kind == VM_TYPE_VARIABLE)
         return sub == super || subtype(solver, sub->upper, super);
     return sub->kind == VM_TYPE_DATA && super->kind == VM_TYPE_DATA &&

@@ -109,7 +109,7 @@ static void print_named_tuple(Printer *printer, VmType *type)
     fputs("}", printer->out);
 }
 
-// Array{T, 1} and AbstractArray{T, 1} go by their aliases.
+// Arrays of one dimension go by their aliases.
 static const char *vector_alias(const VmRuntime *vm, const VmType *type)
 {
     if (!type->family->in_library || type->count != 2 ||
@@ -117,6 +117,8 @@ static const char *vector_alias(const VmRuntime *vm, const VmType *type)
         return NULL;
     if (type->family == vm->array_family)
         return "Vector";
+    if (strcmp(type->family->name, "DenseArray") == 0)
+        return "DenseVector";
     return strcmp(type->family->name, "AbstractArray") == 0 ? "AbstractVector" : NULL;
 }
 

@@ -115,6 +115,19 @@ static Value *bytecode(Builder *builder, Call call)
     return build_native(builder, list_code, code, builder->vm->types.string, NULL, 0);
 }
 
+static bool box_for_ever(VmThread *thread, VmSlot *slots)
+{
+    return vm_return(slots, vm_box_permanent(thread->vm, thread->vm->types.raw_pointer, slots));
+}
+
+// An address stays off the heap, so that taking a @cfunction in a manual region allocates nothing.
+static IrRegister lasting_box(Builder *builder, Value *value)
+{
+    if (value->type != builder->vm->types.raw_pointer)
+        return value_box(builder, value);
+    return build_native(builder, box_for_ever, NULL, builder->vm->types.any, &value, 1)->reg;
+}
+
 // The result is kept in a global that no program can name. The first to store one wins.
 static Value *once(Builder *builder, Call call)
 {
@@ -135,7 +148,8 @@ static Value *once(Builder *builder, Call call)
     if (made) {
         VmAtomic exchange = {.scalar = VM_UINT64, .action = VM_ATOMIC_CAS};
         build_result(builder, VM_UINT64,
-                     (IrInstruction){VM_ATOMIC, .operands = {cell, zero, value_box(builder, made)},
+                     (IrInstruction){VM_ATOMIC,
+                                     .operands = {cell, zero, lasting_box(builder, made)},
                                      .k = exchange.packed});
         join_add(builder, &filled, value_of_nothing(builder));
     }

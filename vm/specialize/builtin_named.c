@@ -11,7 +11,7 @@ static VmType *type_of_named_tuple(VmRuntime *vm, const char **names, Value **va
     }
     box[0].p = vm_lay_out(vm, vm_tuple_type(vm, types, count));
     for (int i = 0; i < count; i++)
-        types[i] = values[i]->type;
+        types[i] = vm_visible_type(vm, values[i]->type);
     VmType *parameters[] = {vm_value_type(vm, &box[1]), vm_tuple_type(vm, types, count)};
     return vm_lay_out(
         vm, vm_data_type(vm, vm_without_where(vm->types.named_tuple)->family, parameters, 2));

@@ -114,6 +114,8 @@ static void flatten_union(Builder *builder, Value *value, VmType *type, Register
             only = i;
     if (value && !shares_members && only < 0) {
         VmType *cases = value->form == FORM_UNION ? value->type : type;
+        if (value->form == FORM_FIELDS)
+            value = value_in(builder, builder->vm->types.any, value_box(builder, value));
         flatten_union(builder, value_split(builder, value, cases, type, unchanged, NULL), type,
                       out);
         return;

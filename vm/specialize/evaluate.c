@@ -297,7 +297,7 @@ static Value *evaluate_where(Builder *builder, const Core *core)
 static bool raise_fault(VmThread *thread, VmDefinitionFault fault)
 {
     if (fault.unfolded && fault.unfolded->static_count == 0 &&
-        !vm_run_statement(thread, fault.unfolded))
+        !vm_run_statement(thread, fault.unfolded, false))
         return false;
     return vm_raise_message(thread, "ErrorException", "%s", fault.message);
 }

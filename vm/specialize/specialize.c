@@ -73,8 +73,10 @@ static Value *build_body(Builder *builder, VmCode *code)
     builder->frame = &frame;
     builder->ir.place = build_place(builder);
     builder->frame = NULL;
-    return evaluate_lambda(builder, code->lambda, code->signature, code->statics, arguments,
-                           declared->count, keywords);
+    Value *value = evaluate_lambda(builder, code->lambda, code->signature, code->statics, arguments,
+                                   declared->count, keywords);
+    bool is_unwanted = declared->count == 0 && code->result == builder->vm->types.nothing;
+    return value && is_unwanted ? value_of_nothing(builder) : value;
 }
 
 static void build_return(Builder *builder, Value *value)
@@ -234,10 +236,10 @@ VmCode *vm_adapter(VmRuntime *vm, VmType *declared, VmType *signature, VmType *r
     return code && !code->is_stale ? code : compile(vm, model);
 }
 
-VmCode *vm_compile_statement(VmRuntime *vm, const CoreLambda *statement)
+VmCode *vm_compile_statement(VmRuntime *vm, const CoreLambda *statement, bool is_wanted)
 {
     return compile(vm, (VmCode){.signature = vm_tuple_type(vm, NULL, 0),
-                                .result = vm->types.any,
+                                .result = is_wanted ? vm->types.any : vm->types.nothing,
                                 .lambda = statement});
 }
 

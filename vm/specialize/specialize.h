@@ -13,9 +13,10 @@ bool vm_end_compiling(VmThread *thread);
 // `declared` and `signature` are tuples; see VmCode. Arguments and result lie in slots as
 // native.h describes.
 VmCode *vm_adapter(VmRuntime *vm, VmType *declared, VmType *signature, VmType *result);
-// Code with no arguments, which gives the statement's value boxed.
-VmCode *vm_compile_statement(VmRuntime *vm, const CoreLambda *statement);
-void *vm_run_statement(VmThread *thread, const CoreLambda *statement); // Takes the lock itself.
+// Code with no arguments. It gives the statement's value boxed, if that is wanted.
+VmCode *vm_compile_statement(VmRuntime *vm, const CoreLambda *statement, bool is_wanted);
+// Takes the lock itself. Gives `nothing` for a value that is not wanted.
+void *vm_run_statement(VmThread *thread, const CoreLambda *statement, bool is_wanted);
 // The value of a lambda with no parameters, or NULL if that is no constant.
 void *vm_fold(VmRuntime *vm, const CoreLambda *lambda, VmType **statics);
 
