@@ -116,9 +116,10 @@ def stack(bars: list[Bar]) -> list[list[Bar]]:
     rows: list[list[Bar]] = []
     for bar in sorted(bars, key=lambda bar: bar.start):
         row = next((row for row in rows if row[-1].end <= bar.start), None)
-        if row is None:
-            rows.append(row := [])
-        row.append(bar)
+        if row:
+            row.append(bar)
+        else:
+            rows.append([bar])
     return rows
 
 

@@ -114,8 +114,12 @@ static void record(const LabThread *self, LabMoment moment, const GcCollection *
     bool is_at_call =
         track.is_in_c || moment.kind == LAB_MOMENT_RETURN || moment.kind == LAB_MOMENT_CALLBACK;
     moment.call = has_call ? track.calls[track.depth - 1].call : lab_call_place(&mutator);
-    moment.place =
-        has_call && is_at_call ? track.calls[track.depth - 1].place : find_user_place(self);
+    // Finding a place is the slow part, and a thread that is not unsafe does not move.
+    bool has_moved = lab_holds_up_world(track.last.phase) ||
+                     (moment.kind != LAB_MOMENT_STATE && moment.kind != LAB_MOMENT_PRINT);
+    moment.place = has_call && is_at_call        ? track.calls[track.depth - 1].place
+                   : has_moved || mutator.region ? find_user_place(self)
+                                                 : track.last.place;
     moment.ns = lab_timeline_now_ns();
     uint64_t slot = ring ? next_slot++ : next_slot;
     if (slot & ENDED)
@@ -263,10 +267,11 @@ void lab_record_hold(LabThread *self, LabKind kind, const void *lock, bool taken
 void lab_record_output(const char *bytes, size_t length)
 {
     lab_real()->pthread_mutex_lock(&output_mutex);
-    for (size_t index = 0; !(next_slot & ENDED) && ring && index < length; index++)
+    length = ring && !(next_slot & ENDED) ? length : 0;
+    for (size_t index = 0; index < length; index++)
         output[output_length++ % OUTPUT_SIZE] = bytes[index] ? bytes[index] : ' ';
     uint64_t start = line_start, size = output_length - start;
-    bool ends_line = size > 0 && length > 0 && bytes[length - 1] == '\n';
+    bool ends_line = length > 0 && bytes[length - 1] == '\n';
     line_start = ends_line ? output_length : line_start;
     lab_real()->pthread_mutex_unlock(&output_mutex);
     if (!ends_line || !lab_self())

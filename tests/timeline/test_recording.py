@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import tap
 from runs import DEADLOCK, HOSTILE, HOSTILE_PATH, HOSTILE_SCRIPT, LESSONS, LONG_RUN
-from runs import STILLPOINT, RunTest
+from runs import ROOT, STILLPOINT, RunTest
 
 
 def end_of(event):
@@ -122,6 +122,15 @@ class Recording(RunTest):
         self.assertEqual([site["line"] for site in sites if site["call"]], [5])
         totals = [site["total_ns"] for site in sites]
         self.assertEqual(totals, sorted(totals, reverse=True))
+
+    def test_recording_changes_no_verdict(self):
+        """Among these are forks, threads that come and go, and callbacks during shutdown."""
+        for path in sorted((ROOT / "tests/scenarios").glob("[h-s]_*.jl")):
+            text = path.read_text()
+            flags = "# flags: --stats --html=/dev/null --trace=/dev/null"
+            marked = text.replace("# flags:", flags) if "# flags:" in text else f"{flags}\n{text}"
+            self.save(path.name, marked)
+        self.stillpoint(0, "test", "--cuda=simulated", ".")
 
     def test_a_long_run_keeps_its_newest_events_and_says_so(self):
         self.save("long.jl", LONG_RUN)

@@ -14,7 +14,7 @@ import {
     view,
 } from "./chart.js";
 import { drawGraph, nodesAt } from "./graph.js";
-import { element, hasFailed, LAST, lanes, run, search, stepAt, stops } from "./run.js";
+import { element, hasFailed, LAST, lanes, run, search, shapes, stepAt, stops } from "./run.js";
 import { drawSource } from "./source.js";
 import { hasTimes, headline, PHASE_NAMES, sentenceFor } from "./words.js";
 
@@ -86,7 +86,7 @@ function setScale(byTime) {
 
 function redraw() {
     layOut();
-    const used = new Set(lanes.flatMap((lane) => lane.changes.map((at) => stepAt(at).phase)));
+    const used = new Set(shapes.map((shape) => shape.phase));
     const entry = (phase) => element("span", {}, swatch(phase), PHASE_NAMES[phase]);
     const groups = LEGEND.map(([title, ...phases]) => [title, phases.filter((p) => used.has(p))])
         .filter(([, phases]) => phases.length)
@@ -185,7 +185,7 @@ function fillInText() {
     const { verdict } = run.report;
     const notes = [
         run.dropped > 0 &&
-            `The run had ${number(run.recorded)} events, and the oldest ${number(run.dropped)} were dropped. The statistics cover them all.`,
+            `The run had ${number(run.recorded)} events, and the oldest ${number(run.dropped)} were dropped. A lane is blank before its first event that was kept. The statistics cover the whole run.`,
         shownLanes.length < namedLanes.length &&
             `Of ${number(namedLanes.length)} threads, the ${shownLanes.length} that matter most have a lane. A trace has them all.`,
         !hasTimes && "A search runs one thread at a time, so this shows order and not time.",

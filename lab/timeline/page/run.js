@@ -14,18 +14,20 @@ const MOST_CALL_ROWS = 4;
 const MOST_LOCK_ROWS = 3;
 const NESTED = ["call", "callback", "finalizer"];
 
-const shapes = data.shapes.map(([kind, phase, lane, who, place, call, detail, subject, timed]) => ({
-    kind: run.kinds[kind],
-    phase: run.phases[phase],
-    lane,
-    who,
-    place: run.places[place - 1],
-    call: run.places[call - 1]?.call,
-    detail,
-    what: run.details[detail],
-    subject,
-    timed: timed === 1,
-}));
+export const shapes = data.shapes.map(
+    ([kind, phase, lane, who, place, call, detail, subject, timed]) => ({
+        kind: run.kinds[kind],
+        phase: run.phases[phase],
+        lane,
+        who,
+        place: run.places[place - 1],
+        call: run.places[call - 1]?.call,
+        detail,
+        what: run.details[detail],
+        subject,
+        timed: timed === 1,
+    }),
+);
 
 export const stepAt = (index) => shapes[data.steps[3 * index]];
 export const endOf = (index) => index + data.steps[3 * index + 2];
@@ -34,6 +36,7 @@ export const endOf = (index) => index + data.steps[3 * index + 2];
 export const lanes = run.lanes.map((name, number) => ({
     name,
     number,
+    phase: "",
     steps: [],
     changes: [],
     holds: [],
@@ -76,8 +79,8 @@ for (let index = 0; index < LAST; index++) {
     const step = stepAt(index);
     const lane = lanes[step.lane];
     times[index] = (index ? times[index - 1] : 0) + data.steps[3 * index + 1];
-    const before = lane.steps.length ? stepAt(lane.steps[lane.steps.length - 1]) : undefined;
-    if (before?.phase !== step.phase || step.phase === "asleep") lane.changes.push(index);
+    if (lane.phase !== step.phase || step.phase === "asleep") lane.changes.push(index);
+    lane.phase = step.phase;
     lane.steps.push(index);
     if (step.kind === "stop") stops.push(index);
     if (step.kind === "hold") lane.holds.push(index);
@@ -85,6 +88,8 @@ for (let index = 0; index < LAST; index++) {
     if (step.isInLockRow) addToRows(lane.lockRows, MOST_LOCK_ROWS, index);
 }
 times[LAST] = run.end_ns;
+// The clock starts where the picture does.
+if (run.dropped) for (let index = LAST; index >= 0; index--) times[index] -= times[0];
 
 // The position in a sorted list of its last item that is at most `value`, or -1.
 export function search(list, value) {
