@@ -32,6 +32,9 @@ typedef struct Operation {
     Stream stream;
     CUevent event; // The event that it records.
     bool started;
+    // Its own call is running it, and has not returned, so nobody else is owed a wait for it. A
+    // kernel here may park for a collection, which must not hold up a waiter: on a GPU none does.
+    bool is_private;
     void (*run)(void *data);
     _Alignas(max_align_t) char data[];
 } Operation;
@@ -135,6 +138,7 @@ static CUresult enqueue(CUstream handle, Work work, CUevent recorded, CUevent aw
         link = &(*link)->next;
     *link = operation;
     bool may_start = claim(operation);
+    operation->is_private = may_start && !work.on_driver_thread;
     unlock_records();
 
     if (may_start && (work.on_driver_thread || (operation = perform(operation))))
@@ -154,9 +158,9 @@ static bool is_pending(uint64_t first, uint64_t last, const Stream *stream)
     bool pending = false;
     lock_records();
     for (Operation *each = operations; each && each->number <= last && !pending; each = each->next)
-        pending =
-            each->number >= first && (!stream || stream->number == each->stream.number ||
-                                      (!stream->number && are_ordered(*stream, each->stream)));
+        pending = !each->is_private && each->number >= first &&
+                  (!stream || stream->number == each->stream.number ||
+                   (!stream->number && are_ordered(*stream, each->stream)));
     unlock_records();
     return pending;
 }
