@@ -70,7 +70,8 @@ end
 function _left_width(x, text)
     x isa Union{Number,Pair} || return 0
     x isa Integer && return textwidth(text)
-    return textwidth(first(split(text, x isa Pair ? " => " : in(".eEfF"))))
+    x isa Pair && return textwidth(first(split(text, "=>"))) + 1
+    return textwidth(first(split(text, in(".eEfF"))))
 end
 
 function _display(io, v::AbstractVector)

@@ -86,7 +86,7 @@ PLAIN_FUNCTIONS(X)
 WIDENED_FUNCTIONS(X)
 #undef X
 FORMULA(power, power(x, y))
-FORMULA(remainder, fmod(x, y))
+FORMULA(remainder, isinf(x) || y == 0 ? NAN : fmod(x, y)) // Julia's NaN here is positive.
 FORMULA(angle, atan2(x, y))
 FORMULA(hypotenuse, hypot(x, y))
 FORMULA(scale, scalbln(x, (long)fmax(fmin(y, 1e6), -1e6)))

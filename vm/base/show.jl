@@ -173,10 +173,12 @@ function _show_element(io, x, ::Type{Known}) where {Known}
 end
 
 function _show_list(io, items, prefix, ::Type{Known}) where {Known}
+    is_cut = get(io, :limit, false) === true && length(items) > 20
     print(io, prefix, items isa AbstractDict ? '(' : '[')
     _show_inside(io, items, _may_be_circular(eltype(items))) do inner
         for (i, x) in enumerate(items isa Vector ? eachindex(items) : items)
-            i > 1 && print(inner, ", ")
+            is_cut && 10 < i <= length(items) - 10 && continue
+            i > 1 && print(inner, is_cut && i == length(items) - 9 ? "  …  " : ", ")
             if items isa Vector && !isassigned(items, i)
                 print(inner, "#undef")
             else

@@ -6,6 +6,7 @@ rand() = rand(Float64)
 rand(::Type{Float64}) = Float64((_random_bits() >> 11) % Int64) / 9007199254740992.0
 rand(::Type{Float32}) = Float32(_random_bits() >> 40) / 16777216.0f0
 rand(::Type{T}) where {T<:_Whole} = _random_bits() % T
+rand(::Type{Char}) = (code = rand(0:0x10f7ff); Char(code < 0xd800 ? code : code + 0x800))
 rand(n::Integer) = rand(Float64, n)
 rand(source, n::Integer) = source isa Integer ? _refuse_matrix() : [rand(source) for _ in 1:n]
 rand(items::Union{AbstractString,AbstractSet,AbstractDict}) = rand(collect(items))

@@ -5,7 +5,11 @@ size(t::Tuple) = (nfields(t),)
 lastindex(t::Union{Tuple,NamedTuple,Pair}) = nfields(t)
 keys(t::Tuple) = OneTo(nfields(t))
 getindex(t::Union{Tuple,NamedTuple,Pair}, i::Integer) = getfield(t, Int64(i))
-getindex(t::Tuple, indices::AbstractVector) = ntuple(i -> t[indices[i]], length(indices))
+function getindex(t::Tuple, indices::AbstractVector)
+    eltype(indices) === Bool && return t[keys(t)[indices]]
+    return ntuple(i -> t[indices[i]], length(indices))
+end
+circshift(t::Tuple, shift::Integer) = t[circshift(keys(t), shift)]
 get(t::Tuple, i::Integer, default) = 1 <= i <= nfields(t) ? t[i] : default
 @inline function iterate(t::Union{Tuple,NamedTuple,Pair}, i::Int=1)
     return i <= nfields(t) ? (getfield(t, i), i + 1) : nothing
