@@ -32,6 +32,12 @@ void lab_find_real(void)
     lab_real_is_found = true;
 }
 
+// The first call of a wrapper could otherwise come from a leak checker that has locked `malloc`.
+__attribute__((constructor)) static void find_at_start(void)
+{
+    lab_real();
+}
+
 int64_t lab_real_now_ns(void)
 {
     struct timespec now;
