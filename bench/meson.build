@@ -32,4 +32,6 @@ foreach name, library : {'stillpoint': stillpoint_dep, 'lua': lua}
   endif
 endforeach
 
+bench_targets += executable('handles', 'handles.c', dependencies: stillpoint_dep, build_by_default: false)
+
 alias_target('bench', bench_targets)

@@ -91,7 +91,7 @@ typedef union VmAtomic {
 
 enum {
     VM_LARGEST_FRAME = UINT16_MAX,
-    VM_STACK_SLOTS = 4 << 20,
+    VM_STACK_SLOTS = 2 << 20,
     // Below a frame that C called: the suspended position, its frame, and `return`.
     VM_BOUNDARY_SLOTS = 3,
 };

@@ -20,7 +20,7 @@ typedef struct Waiter {
 
 // What a new thread starts with. It stays in the pool, to be marked and to be joined.
 typedef struct Start {
-    VmRuntime *vm;
+    VmThread *thread;
     pthread_t handle;
     void *task;
     int place;
@@ -113,8 +113,10 @@ static void *run_thread(void *data);
 static bool start_thread(VmRuntime *vm, Start model)
 {
     Start *start = malloc(sizeof *start);
-    if (!start)
+    if (!start || !(model.thread = vm_prepare_thread(vm))) {
+        free(start);
         return false;
+    }
     *start = model;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -122,6 +124,7 @@ static bool start_thread(VmRuntime *vm, Start model)
     int error = pthread_create(&start->handle, &attributes, run_thread, start);
     pthread_attr_destroy(&attributes);
     if (error) {
+        vm_discard_thread(model.thread);
         free(start);
         return false;
     }
@@ -133,7 +136,7 @@ static bool start_thread(VmRuntime *vm, Start model)
 
 bool vm_start_service(void *vm, void (*body)(GcThread *thread))
 {
-    return start_thread(vm, (Start){.vm = vm, .service = body});
+    return start_thread(vm, (Start){.service = body});
 }
 
 static bool start_task(VmThread *thread, void *task, int place)
@@ -141,7 +144,7 @@ static bool start_task(VmThread *thread, void *task, int place)
     VmPool *pool = thread->vm->pool;
     VmThread *idle = pool->idle;
     if (!idle)
-        return start_thread(thread->vm, (Start){.vm = thread->vm, .task = task, .place = place});
+        return start_thread(thread->vm, (Start){.task = task, .place = place});
     pool->idle = idle->next_idle;
     *idle->next_task = task;
     give_turn(thread, idle, place);
@@ -216,11 +219,8 @@ static void serve(VmThread *thread, Start *start)
 static void *run_thread(void *data)
 {
     Start *start = data;
-    VmThread *thread = vm_current_thread(start->vm);
-    if (!thread) {
-        fputs("stillpoint: out of memory for a task's stack\n", stderr);
-        abort();
-    }
+    VmThread *thread = start->thread;
+    vm_attach_thread(thread);
     gc_leave_safe(&thread->gc);
     if (start->service)
         start->service(&thread->gc);

@@ -21,7 +21,11 @@ static inline VmThread *vm_this_thread(VmRuntime *vm)
     return __builtin_expect(first && first->vm == vm, 1) ? first->thread : vm_current_thread(vm);
 }
 
-// thread.c
+// thread.c. Any thread may prepare a record, which is all that can fail. The new thread attaches
+// it.
+VmThread *vm_prepare_thread(VmRuntime *vm);
+void vm_discard_thread(VmThread *thread); // One that was never attached.
+void vm_attach_thread(VmThread *thread);
 void vm_release_threads(VmRuntime *vm); // All that are left. None may be running a script.
 // Makes every thread fail at its next poll, and wakes those that wait.
 void vm_stop_threads(VmThread *thread);

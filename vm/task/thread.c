@@ -1,7 +1,7 @@
 // Attaches OS threads to a runtime, and releases them.
 //
-// The main thread, the pool's threads and threads that C made all come in the same way, on their
-// first call of `vm_current_thread`, and all are released when they exit or the runtime closes.
+// The main thread, the pool's threads and threads that C made all come in the same way, and all are
+// released when they exit or the runtime closes.
 #include "vm/interp/code.h"
 #include "vm/task/task.h"
 
@@ -116,9 +116,8 @@ static void enlist(VmThread *thread)
     gc_unlock(&thread->gc, &vm->threads_lock);
 }
 
-static VmThread *attach(VmRuntime *vm)
+VmThread *vm_prepare_thread(VmRuntime *vm)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     VmAttachment *attachment = calloc(1, sizeof *attachment);
     VmThread *thread = calloc(1, sizeof *thread);
     VmSlot *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
@@ -135,18 +134,32 @@ static VmThread *attach(VmRuntime *vm)
     thread->stack = stack;
     // Under stress each call walks all frames, so endless recursion would take for ever to
     // overflow.
-    thread->stack_limit = stack + VM_STACK_SLOTS / (vm->options.gc.stress ? 128 : 1);
+    thread->stack_limit = stack + VM_STACK_SLOTS / (vm->options.gc.stress ? 64 : 1);
+    vm_publish(thread, &vm_outermost, stack);
+    return thread;
+}
+
+void vm_discard_thread(VmThread *thread)
+{
+    munmap(thread->stack, STACK_BYTES);
+    free(thread->attachment);
+    free(thread);
+}
+
+void vm_attach_thread(VmThread *thread)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    VmRuntime *vm = thread->vm;
+    VmAttachment *attachment = thread->attachment;
     thread->c_errno = &errno;
     thread->c_stack_limit =
         (char *)__builtin_frame_address(0) - (gettid() == getpid() ? UNMEASURED_MAIN_STACK : 0);
-    vm_publish(thread, &vm_outermost, stack);
     *attachment = (VmAttachment){vm, thread, 2, vm_attachments};
     vm_attachments = attachment;
     pthread_once(&once, create_exit_key);
     pthread_setspecific(exit_key, attachment);
     gc_attach(vm->heap, &thread->gc);
     enlist(thread);
-    return thread;
 }
 
 VmThread *vm_current_thread(VmRuntime *vm)
@@ -155,7 +168,10 @@ VmThread *vm_current_thread(VmRuntime *vm)
         if (attachment->vm == vm)
             return attachment->thread;
     forget_released_attachments();
-    return attach(vm);
+    VmThread *thread = vm_prepare_thread(vm);
+    if (thread)
+        vm_attach_thread(thread);
+    return thread;
 }
 
 void vm_release_threads(VmRuntime *vm)
