@@ -26,8 +26,6 @@ struct _Identity
     object::Any
 end
 
-const _Table = Union{Dict,IdDict}
-
 Dict{K,V}(entries::Pair...) where {K,V} = _insert_all!(Dict{K,V}(), entries)
 Dict{K,V}(entries) where {K,V} = _insert_all!(Dict{K,V}(), entries isa Pair ? (entries,) : entries)
 IdDict{K,V}(entries::Pair...) where {K,V} = _insert_all!(IdDict{K,V}(), entries)
