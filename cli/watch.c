@@ -160,6 +160,7 @@ static bool prepare_environment(Watch *watch)
                            others ? ":" : "", others ? others : ""),
            true);
     setenv(LAB_WATCH_FOLDER, watch->suite.scratch, true);
+    setenv(LAB_WATCH_PROCESS, vm_arena_format(arena, "%d", getpid()), true);
     if (watch->options.check)
         setenv(LAB_WATCH_CHECK, "1", true);
     if (watch->options.timeline.html_file)

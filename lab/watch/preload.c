@@ -15,9 +15,11 @@
 #include <errno.h>
 #include <limits.h>
 #include <link.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 enum { MOST_OWN_RANGES = 32, KNOWN_CALLS = 128 };
@@ -237,6 +239,24 @@ LAB_WRAPPER void *dlopen(const char *file, int flags)
     return real(file, lab_mode == LAB_OFF ? flags : flags & ~RTLD_DEEPBIND);
 }
 
+// Julia looks a `ccall`'s symbol up in one library, which would give the function and not its
+// wrapper. Any other lookup is a jump, for the same reason as above.
+LAB_WRAPPER void *dlsym(void *library, const char *symbol)
+{
+    static void *(*_Atomic real)(void *, const char *);
+    static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
+    for (size_t index = 0; !real && index < sizeof versions / sizeof *versions; index++)
+        real = dlvsym(RTLD_NEXT, "dlsym", versions[index]);
+    if (lab_mode != LAB_OFF && library != RTLD_NEXT) {
+#define X(name)                                                                          \
+    if (strcmp(symbol, #name) == 0 && real(library, symbol) == (void *)lab_real()->name) \
+        return (void *)name;
+        LAB_WRAPPED_FUNCTIONS(X)
+#undef X
+    }
+    return real(library, symbol);
+}
+
 static void finish(void)
 {
     // The child of a fork has no report, and its parent tells what they both know.
@@ -251,6 +271,10 @@ __attribute__((constructor)) static void start(int count, char **arguments)
     JuliaPresence presence = folder ? lab_julia_find(&version) : JULIA_ABSENT;
     if (presence == JULIA_ABSENT)
         return;
+    // If the watcher is killed, nobody is left to end a process that hangs.
+    const char *watcher = getenv(LAB_WATCH_PROCESS);
+    if (watcher && strtol(watcher, NULL, 10) == getppid())
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
     static char report[PATH_MAX], page[PATH_MAX], trace[PATH_MAX];
     snprintf(page, sizeof page, "%s/%d.html", folder, getpid());
     snprintf(trace, sizeof trace, "%s/%d.trace", folder, getpid());

@@ -5,6 +5,7 @@
 #pragma once
 
 #define LAB_WATCH_FOLDER "STILLPOINT_WATCH_FOLDER"
+#define LAB_WATCH_PROCESS "STILLPOINT_WATCH_PROCESS" // The id of the watcher.
 #define LAB_WATCH_CHECK "STILLPOINT_WATCH_CHECK"     // Set for --check.
 #define LAB_WATCH_TIMEOUT "STILLPOINT_WATCH_TIMEOUT" // In seconds.
 // Each is set for its option. The files are named like the report, and written before it.

@@ -42,6 +42,21 @@ class Watch(CommandTest):
                 self.expect_finding([], SCENARIOS / f"{name}_broken.jl", 3, cause)
         self.expect_finding([], SCENARIOS / "a_occupancy_fixed.jl", 0, None)
 
+    def test_a_pthread_function_that_is_called_directly_is_seen(self):
+        self.save(
+            "direct.jl",
+            "work(p::Ptr{Cvoid}) = (GC.gc(); p)\n"
+            "const start, id = @cfunction(work, Ptr{Cvoid}, (Ptr{Cvoid},)), Ref{UInt}(0)\n"
+            "function main()\n"
+            "    @ccall pthread_create(id::Ptr{UInt}, 0::Int, start::Ptr{Cvoid}, 0::Int)::Cint\n"
+            "    @ccall pthread_join(id[]::UInt, 0::Int)::Cint\n"
+            "end\n"
+            "main()\n",
+        )
+        done, report = self.watch(["--check"], "direct.jl")
+        self.assertIn(done.returncode, [3, 6], done.stderr)
+        self.assertEqual([advice["call"] for advice in report["advice"]], ["pthread_join"])
+
     def test_hazards_are_predicted(self):
         self.expect_finding(["--check"], SCENARIOS / "a_predicted_broken.jl", 6, "unsafe-lock-wait")
         self.expect_finding(["--check"], SCENARIOS / "a_predicted_fixed.jl", 0, None)
