@@ -55,7 +55,7 @@ def processor_seconds(command: list[str]) -> float:
     """Gives the least of five runs."""
     runs = []
     for _ in range(5):
-        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+        _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
         if status:
             raise SystemExit(f"{' '.join(command)} failed")
         runs.append(usage.ru_utime + usage.ru_stime)

@@ -37,6 +37,7 @@ INTERPRETERS = LUAJIT + ["CPython"]
 COMPUTE = ["fib", "nbody", "spectral", "fannkuch", "mandelbrot"]
 EVERYDAY = ["strings", "dict", "sorting", "closures", "errors", "dispatch", "globals"]
 WIDER = ["search", "evaluator", "distance", "sieve", "records"]
+WIDER += ["queens", "events", "product", "machine", "trie"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),

@@ -35,29 +35,45 @@ static VmType *arguments_of(const VmMethod *method)
     return vm_without_where(method->signature);
 }
 
+static VmMethod *find_equal(const VmRuntime *vm, const VmMethodTable *table, const VmMethod *method,
+                            bool constructs)
+{
+    VmType *signature = method->signature;
+    if (signature->is_exact)
+        return signature->method;
+    for (int i = 0; i < table->general.count; i++) {
+        VmMethod *old = table->general.items[i];
+        // Within the library, only a default constructor is ever replaced.
+        if ((constructs || !old->lambda->in_library || !method->lambda->in_library) &&
+            arguments_of(old)->count == arguments_of(method)->count &&
+            vm_subtype(vm, old->signature, signature) && vm_subtype(vm, signature, old->signature))
+            return old;
+    }
+    return NULL;
+}
+
 void vm_add_method(VmRuntime *vm, VmType *signature, const CoreLambda *lambda)
 {
     VmType *cursor = NULL, *callee = vm_without_where(signature)->parameters[0];
     VmMethodTable *table = vm_next_table(vm, callee, &cursor);
-    VmMethod *method = vm_arena_copy(&vm->arena, &(VmMethod){signature, lambda}, sizeof *method);
     if (!lambda->in_library && table->dependents.count) {
         vm->world++;
         vm_invalidate(&table->dependents);
     }
-    // The program's method replaces the library's, whichever of them is loaded first.
-    bool constructs = family_of(vm, callee) == vm->type_family;
-    for (int i = 0; i < table->methods.count; i++) {
-        VmMethod *old = table->methods.items[i];
-        if (lambda->in_library && old->lambda->in_library && !constructs)
-            continue;
-        if (arguments_of(old)->count == arguments_of(method)->count &&
-            vm_subtype(vm, old->signature, signature) &&
-            vm_subtype(vm, signature, old->signature)) {
-            table->methods.items[i] = lambda->in_library && !old->lambda->in_library ? old : method;
-            return;
-        }
+    VmMethod given = {signature, lambda, 0};
+    VmMethod *method = find_equal(vm, table, &given, family_of(vm, callee) == vm->type_family);
+    if (method) {
+        // The program's method replaces the library's, whichever of them is loaded first.
+        if (method->lambda->in_library || !lambda->in_library)
+            *method = given;
+        return;
     }
+    method = vm_arena_copy(&vm->arena, &given, sizeof given);
     VM_PUSH(&vm->arena, table->methods, method);
+    if (signature->is_exact)
+        signature->method = method;
+    else
+        VM_PUSH(&vm->arena, table->general, method);
 }
 
 // One argument's type, closed over the variables of its signature.
@@ -159,8 +175,17 @@ static void choose(VmRuntime *vm, VmType *arguments, VmMatch *match)
             return;
         }
         vm_load_methods(vm, cursor->family, arguments);
-        for (int i = 0; i < table->methods.count; i++) {
-            VmMethod *method = table->methods.items[i];
+        // A method for just these types beats all others, and no other exact one can apply.
+        VmMethod *own = arguments->method;
+        if (own && (own->lambda->has_keywords || !match->with_keywords)) {
+            match->method = own;
+            candidates.count = 0;
+            break;
+        }
+        for (int i = 0; i < (arguments->is_exact ? table->general.count : table->methods.count);
+             i++) {
+            VmMethod *method =
+                (arguments->is_exact ? table->general.items : table->methods.items)[i];
             if (match->with_keywords && !method->lambda->has_keywords)
                 continue;
             bool covers = vm_subtype(vm, arguments, method->signature);

@@ -77,6 +77,7 @@ typedef VM_LIST(struct VmCode *) VmDependents;
 
 typedef struct VmMethodTable {
     VM_LIST(struct VmMethod *) methods;
+    VM_LIST(struct VmMethod *) general; // Those whose signature is not exact.
     VmDependents dependents;
 } VmMethodTable;
 
@@ -153,9 +154,10 @@ struct VmType {
     int field_count, leaf_count;
     VmField *fields;
     VmLeaf *leaves;
-    void *instance;        // The only value, if there is just one.
-    VmType *buffer;        // For a vector, the type of its storage.
-    struct VmMatch *match; // For a tuple, the method that a call with these types last found.
+    void *instance;          // The only value, if there is just one.
+    VmType *buffer;          // For a vector, the type of its storage.
+    struct VmMethod *method; // For an exact tuple, the method with just this signature.
+    struct VmMatch *match;   // For a tuple, the method that a call with these types last found.
     VM_LIST(struct VmCode *) codes; // For a tuple, the code specialised for it.
 };
 

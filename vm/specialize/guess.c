@@ -54,7 +54,7 @@ static void guess_from_methods(Builder *builder, Site site, int unknown, Guesses
 {
     VmType *cursor = NULL;
     const VmMethodTable *table = vm_next_table(builder->vm, site.arguments[0]->type, &cursor);
-    for (int i = 0; i < table->methods.count; i++) {
+    for (int i = 0; i < table->methods.count && guesses->count <= MOST_GUESSED_METHODS; i++) {
         const VmMethod *method = table->methods.items[i];
         const VmType *signature = vm_without_where(method->signature);
         VmType *type = signature->count == site.count ? signature->parameters[unknown] : NULL;
