@@ -22,7 +22,7 @@ end
     n = _length(_storage(v))
     n == 0 && _throw_empty()
     x = v[n]
-    _native(:vector_resize, Nothing, _storage(v), n - 1)
+    _drop_last!(_storage(v))
     return x
 end
 

@@ -244,6 +244,16 @@ APPEND : {
     A.i = length;
     NEXT;
 }
+DROP_LAST : {
+    VmBuffer *buffer = buffer_of(B);
+    int64_t length = length_of(buffer) - 1;
+    if (length >= 0) {
+        __atomic_store_n(&buffer->length, length, __ATOMIC_RELAXED);
+        for (int64_t i = 0; i < K.i; i++)
+            __atomic_store_n((void **)buffer->data + length * K.i + i, NULL, __ATOMIC_RELAXED);
+    }
+    NEXT;
+}
 GET_BYTE:
     if (is_outside(C, ((VmString *)B.p)->length))
         goto bounds_error;

@@ -149,47 +149,48 @@ enum {
 };
 
 // X(name, traits)
-#define VM_OTHER_OPERATIONS(X)                                                                    \
-    X(LOAD_REFERENCE, VM_REMOVABLE)                                                               \
-    X(GET_REFERENCE, VM_SITE) /* Also raises UndefRefError. */                                    \
-    X(STORE_REFERENCE, 0)     /* Through the write barrier of object d. */                        \
-    X(SET_REFERENCE, VM_SITE)                                                                     \
-    X(LITERAL, VM_REMOVABLE)          /* a = k */                                                 \
-    X(PICK, VM_REMOVABLE | VM_LISTED) /* a = argument number b, from 1 */                         \
-    X(HAS_TYPE, VM_REMOVABLE)         /* a = the exact type of object b is k */                   \
-    X(IS_A, VM_REMOVABLE)             /* a = b isa k */                                           \
-    X(IDENTICAL, VM_REMOVABLE)        /* a = b === c, for objects */                              \
-    X(BOX_BOOL, VM_REMOVABLE)         /* a = one of the two objects at k */                       \
-    X(NEW, VM_SITE)                   /* a = a zeroed object of type k */                         \
-    X(NEW_1, VM_SITE)                 /* The same, with b as its first word */                    \
-    X(NEW_2, VM_SITE)                 /* ... and c as its second */                               \
-    X(NEW_3, VM_SITE)                 /* ... and d as its third */                                \
-    X(CHECK_DEFINED, VM_SITE)         /* Raises UndefRefError if b is NULL. */                    \
-    X(LENGTH, VM_REMOVABLE)           /* a = length(b), for a vector */                           \
-    X(ELEMENT, VM_SITE)            /* a = the address of element c, of size k, in d's buffer b */ \
-    X(APPEND, VM_SITE)             /* Lengthens vector b by one; a = its length */                \
-    X(GET_BYTE, VM_SITE)           /* a = byte c of string b, checked */                          \
-    X(ATOMIC, 0)                   /* a = the old value of a field of b; k is a VmAtomic */       \
-    X(LOAD_GLOBAL, VM_SITE)        /* a = the value of binding k */                               \
-    X(STORE_GLOBAL, 0)             /* The value of binding k = b */                               \
-    X(ENTRY, VM_SITE)              /* Stands before a function's code, and is never run. */       \
-    X(CALL, VM_SITE | VM_OUTGOING) /* a = the result of the code at `target` */                   \
-    X(CALL_DYNAMIC, VM_SITE | VM_OUTGOING) /* The same; k is the VmDynamicCall that finds it. */  \
-    X(CALL_NATIVE, VM_SITE | VM_OUTGOING)  /* The same, for the VmNativeFunction k */             \
-    X(RETURN, 0)                           /* Returns b. */                                       \
-    X(RETURN_MANY, VM_OUTGOING)            /* Returns its k arguments. */                         \
-    X(RETURN_TO_C, 0)                                                                             \
-    X(THROW, VM_SITE)  /* Throws b, and keeps the backtrace if k. */                              \
-    X(CATCH, 0)        /* a = what was thrown */                                                  \
-    X(UNREACHABLE, 0)  /* Follows a call that never returns. */                                   \
-    X(POLL, VM_SITE)   /* k is set for GC.safepoint(), which no policy leaves out. */             \
-    X(EVENT, VM_SITE)  /* Emits event k about b. */                                               \
-    X(SYMBOL, VM_SITE) /* a = the address of the VmSymbol k */                                    \
-    X(CALL_C, VM_SITE) /* a = k(b, c, d), for a VmSymbol and integers */                          \
-    X(CALL_C_SAFE, VM_SITE)                                                                       \
-    X(CALL_C_MIXED, VM_SITE | VM_LISTED) /* a = b(six integers, eight doubles) */                 \
-    X(CALL_C_MIXED_SAFE, VM_SITE | VM_LISTED)                                                     \
-    X(KEEP, 0)   /* Only in the IR: b is alive until here. */                                     \
+#define VM_OTHER_OPERATIONS(X)                                                                   \
+    X(LOAD_REFERENCE, VM_REMOVABLE)                                                              \
+    X(GET_REFERENCE, VM_SITE) /* Also raises UndefRefError. */                                   \
+    X(STORE_REFERENCE, 0)     /* Through the write barrier of object d. */                       \
+    X(SET_REFERENCE, VM_SITE)                                                                    \
+    X(LITERAL, VM_REMOVABLE)          /* a = k */                                                \
+    X(PICK, VM_REMOVABLE | VM_LISTED) /* a = argument number b, from 1 */                        \
+    X(HAS_TYPE, VM_REMOVABLE)         /* a = the exact type of object b is k */                  \
+    X(IS_A, VM_REMOVABLE)             /* a = b isa k */                                          \
+    X(IDENTICAL, VM_REMOVABLE)        /* a = b === c, for objects */                             \
+    X(BOX_BOOL, VM_REMOVABLE)         /* a = one of the two objects at k */                      \
+    X(NEW, VM_SITE)                   /* a = a zeroed object of type k */                        \
+    X(NEW_1, VM_SITE)                 /* The same, with b as its first word */                   \
+    X(NEW_2, VM_SITE)                 /* ... and c as its second */                              \
+    X(NEW_3, VM_SITE)                 /* ... and d as its third */                               \
+    X(CHECK_DEFINED, VM_SITE)         /* Raises UndefRefError if b is NULL. */                   \
+    X(LENGTH, VM_REMOVABLE)           /* a = length(b), for a vector */                          \
+    X(ELEMENT, VM_SITE)     /* a = the address of element c, of size k, in d's buffer b */       \
+    X(APPEND, VM_SITE)      /* Lengthens vector b by one; a = its length */                      \
+    X(DROP_LAST, 0)         /* Shortens vector b by one, and clears k words of references. */    \
+    X(GET_BYTE, VM_SITE)    /* a = byte c of string b, checked */                                \
+    X(ATOMIC, 0)            /* a = the old value of a field of b; k is a VmAtomic */             \
+    X(LOAD_GLOBAL, VM_SITE) /* a = the value of binding k */                                     \
+    X(STORE_GLOBAL, 0)      /* The value of binding k = b */                                     \
+    X(ENTRY, VM_SITE)       /* Stands before a function's code, and is never run. */             \
+    X(CALL, VM_SITE | VM_OUTGOING)         /* a = the result of the code at `target` */          \
+    X(CALL_DYNAMIC, VM_SITE | VM_OUTGOING) /* The same; k is the VmDynamicCall that finds it. */ \
+    X(CALL_NATIVE, VM_SITE | VM_OUTGOING)  /* The same, for the VmNativeFunction k */            \
+    X(RETURN, 0)                           /* Returns b. */                                      \
+    X(RETURN_MANY, VM_OUTGOING)            /* Returns its k arguments. */                        \
+    X(RETURN_TO_C, 0)                                                                            \
+    X(THROW, VM_SITE)  /* Throws b, and keeps the backtrace if k. */                             \
+    X(CATCH, 0)        /* a = what was thrown */                                                 \
+    X(UNREACHABLE, 0)  /* Follows a call that never returns. */                                  \
+    X(POLL, VM_SITE)   /* k is set for GC.safepoint(), which no policy leaves out. */            \
+    X(EVENT, VM_SITE)  /* Emits event k about b. */                                              \
+    X(SYMBOL, VM_SITE) /* a = the address of the VmSymbol k */                                   \
+    X(CALL_C, VM_SITE) /* a = k(b, c, d), for a VmSymbol and integers */                         \
+    X(CALL_C_SAFE, VM_SITE)                                                                      \
+    X(CALL_C_MIXED, VM_SITE | VM_LISTED) /* a = b(six integers, eight doubles) */                \
+    X(CALL_C_MIXED_SAFE, VM_SITE | VM_LISTED)                                                    \
+    X(KEEP, 0)   /* Only in the IR: b is alive until here. */                                    \
     X(BRANCH, 0) /* Only in the IR: becomes one of VM_JUMPS. */
 
 // clang-format off

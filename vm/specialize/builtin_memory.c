@@ -158,6 +158,17 @@ static Value *set(Builder *builder, Call call)
     return vector;
 }
 
+static Value *drop_last(Builder *builder, Call call)
+{
+    Value *vector = call.arguments[0];
+    if (!is_vector(builder, vector))
+        return call_mismatch(builder, call);
+    const GcLayout *storage = &vector->type->buffer->layout;
+    int64_t words = storage->element ? storage->element_size / sizeof(void *) : 0;
+    build(builder, (IrInstruction){VM_DROP_LAST, .operands = {vector->reg}, .k.i = words});
+    return vector;
+}
+
 static bool is_pointer(const Builder *builder, const Value *value)
 {
     return value->type->family == builder->vm->types.raw_pointer->family;
@@ -226,6 +237,7 @@ const VmBuiltin vm_memory_builtins[] = {
     {"_get", get, 2, 2, ALL_EXACT, 0},
     {"_set!", set, 3, 3, 5, 0},
     {"_push!", set, 2, 2, 1, 0},
+    {"_drop_last!", drop_last, 1, 1, ALL_EXACT, 0},
     {"_load", load_plain, 2, 2, ALL_EXACT, 0},
     {"_store!", store_plain, 2, 2, ALL_EXACT, 0},
     {"_address", address, 1, 1, 0, 0},
