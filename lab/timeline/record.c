@@ -1,8 +1,9 @@
 // Records moments in one ring, which keeps the newest.
 //
 // A single counter hands out the slots, so the ring is in an order that agrees with cause and
-// effect. No writer waits: it fills its slot and then stamps it, and the reader leaves out a slot
-// whose stamp is stale. So the ring can be read while other threads run, or are stuck anywhere.
+// effect. No writer waits: it marks its slot busy, fills it and stamps it with the lap, and the
+// reader leaves out a slot with any other stamp. So the ring can be read while other threads run,
+// or are stuck anywhere.
 #include "lab/table.h"
 #include "lab/timeline/moment.h"
 
@@ -12,6 +13,7 @@
 enum { RING_SIZE = 1 << 20, OUTPUT_SIZE = 1 << 16, LONGEST_PRINT = 255 };
 enum { DEEPEST_CALL = 32, KNOWN_IDS = 1 << 13, NS_PER_SEARCH_STEP = 1000 };
 #define ENDED (UINT64_C(1) << 63)
+#define BUSY UINT32_MAX
 
 // What a thread remembers between its moments.
 typedef struct Track {
@@ -35,6 +37,11 @@ static int64_t origin_ns;
 static pthread_mutex_t output_mutex = PTHREAD_MUTEX_INITIALIZER;
 static char output[OUTPUT_SIZE];
 static uint64_t output_length, line_start;
+
+static uint32_t lap_of(uint64_t slot)
+{
+    return (uint32_t)(slot / RING_SIZE) + 1;
+}
 
 void lab_start_recording(void)
 {
@@ -124,9 +131,9 @@ static void record(const LabThread *self, LabMoment moment, const GcCollection *
     uint64_t slot = ring ? next_slot++ : next_slot;
     if (slot & ENDED)
         return;
-    if (ring) {
+    if (ring && atomic_exchange(&stamps[slot % RING_SIZE], BUSY) != BUSY) {
         ring[slot % RING_SIZE] = moment;
-        atomic_store_explicit(&stamps[slot % RING_SIZE], slot + 1, memory_order_release);
+        atomic_store_explicit(&stamps[slot % RING_SIZE], lap_of(slot), memory_order_release);
     }
     lab_count_moment(&track.last, &moment, collection);
     track.last = moment;
@@ -317,6 +324,7 @@ void lab_end_recording(LabTimeline *timeline)
     timeline->dropped = timeline->recorded > RING_SIZE ? end - RING_SIZE : 0;
     timeline->steps = lab_allocate((timeline->recorded - timeline->dropped) * sizeof *ring);
     for (uint64_t slot = timeline->dropped; slot < timeline->recorded; slot++)
-        if (stamps[slot % RING_SIZE] == (uint32_t)(slot + 1))
+        if (atomic_compare_exchange_strong(&stamps[slot % RING_SIZE], &(uint32_t){lap_of(slot)},
+                                           BUSY))
             timeline->steps[timeline->count++] = ring[slot % RING_SIZE];
 }
