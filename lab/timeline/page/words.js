@@ -197,7 +197,8 @@ function tellVerdict() {
             "; ",
         );
     }
-    return `${capitalised(story)}.${fix ? ` Fix: ${fix}.` : ""}`;
+    const ending = fix?.startsWith("no tag") ? capitalised(fix) : `Fix: ${fix}`;
+    return `${capitalised(story)}.${fix ? ` ${ending}.` : ""}`;
 }
 
 export function sentenceFor(index) {
