@@ -4,7 +4,7 @@
 // convert the result. So nothing that can fail or allocate lies in the safe span, which is
 // vm/interp/foreign_span.h for the direct path and for libffi alike.
 #include "ffi/internal.h"
-#include "vm/interp/foreign_span.h"
+#include "vm/interp/direct_call.h"
 
 #include <string.h>
 
@@ -13,6 +13,7 @@ enum { NAME, LIBRARY, TAG, FIXED, RESULT, TYPES, FIRST_ARGUMENT };
 typedef struct CallSite {
     ForeignSignature signature;
     bool is_safe;
+    VmPairCall pair;
     size_t argument_words;
     int split; // The number, from 1, of an argument that libffi gets as two; or 0.
 } CallSite;
@@ -136,20 +137,61 @@ static Value *call_by_native(Builder *builder, Plan *plan)
     return build_outgoing(builder, call, registers, plan->site->signature.result, false);
 }
 
+// A struct of two whole words travels as they would, as long as there are registers for both.
+static bool is_scalar_or_pair(const VmType *type)
+{
+    return type->leaf_count <= 1 || (type->leaf_count == 2 && type->leaves[0].scalar >= VM_INT64 &&
+                                     type->leaves[1].scalar >= VM_INT64);
+}
+
+static bool fits_in_registers(const VmRuntime *vm, const ForeignSignature *signature)
+{
+    int counts[2] = {0};
+    bool fits =
+        FOREIGN_HAS_DIRECT_PATH && !vm->options.unoptimized && is_scalar_or_pair(signature->result);
+    for (int i = 0; i < signature->count; i++) {
+        const VmType *type = signature->arguments[i];
+        fits &= is_scalar_or_pair(type);
+        for (int leaf = 0; fits && leaf < type->leaf_count; leaf++)
+            counts[vm_scalar_is_float(type->leaves[leaf].scalar)]++;
+    }
+    return fits && counts[0] <= FOREIGN_INTEGER_REGISTERS && counts[1] <= FOREIGN_FLOAT_REGISTERS;
+}
+
+enum { REGISTERS = FOREIGN_INTEGER_REGISTERS + FOREIGN_FLOAT_REGISTERS };
+
+static Value *call_for_pair(Builder *builder, Plan *plan, IrRegister *registers)
+{
+    CallSite *site = plan->site;
+    const VmLeaf *leaves = site->signature.result->leaves;
+    site->pair =
+        (VmPairCall){site->is_safe,
+                     {vm_scalar_is_float(leaves[0].scalar), vm_scalar_is_float(leaves[1].scalar)}};
+    Registers results = {0};
+    Value *value = value_fresh(builder, site->signature.result, false, &results);
+    build(builder, (IrInstruction){VM_CALL_C_PAIR, .operands = {address_of(builder, plan)},
+                                   .argument_count = REGISTERS, .arguments = registers,
+                                   .result_count = results.count, .results = results.items,
+                                   .place = plan->place, .data = &site->pair});
+    return value;
+}
+
 static Value *call_directly(Builder *builder, Plan *plan)
 {
-    enum { REGISTERS = FOREIGN_INTEGER_REGISTERS + FOREIGN_FLOAT_REGISTERS };
     const ForeignSignature *signature = &plan->site->signature;
     IrRegister *registers = VM_NEW(builder->arena, IrRegister, REGISTERS);
     int integers = 0, floats = 0;
-    for (int i = 0; i < signature->count; i++) {
-        VmScalar scalar = signature->arguments[i]->leaves[0].scalar;
-        IrRegister reg = plan->arguments.items[i];
-        if (scalar == VM_FLOAT32)
-            reg = build_operation(builder, VM_FLOAT32_TO_BITS, VM_UINT32, reg, 0);
-        registers[vm_scalar_is_float(scalar) ? FOREIGN_INTEGER_REGISTERS + floats++ : integers++] =
-            reg;
-    }
+    for (int i = 0; i < signature->count; i++)
+        for (int leaf = 0; leaf < signature->arguments[i]->leaf_count; leaf++) {
+            VmScalar scalar = signature->arguments[i]->leaves[leaf].scalar;
+            IrRegister reg = plan->arguments.items[integers + floats];
+            if (scalar == VM_FLOAT32)
+                reg = build_operation(builder, VM_FLOAT32_TO_BITS, VM_UINT32, reg, 0);
+            registers[vm_scalar_is_float(scalar) ? FOREIGN_INTEGER_REGISTERS + floats++
+                                                 : integers++] = reg;
+        }
+    if (signature->result->leaf_count == 2)
+        return call_for_pair(builder, plan, registers);
     VmScalar result =
         signature->result->leaf_count ? signature->result->leaves[0].scalar : VM_UINT64;
     IrInstruction call = {VM_CALL_C, .operands = {registers[0], registers[1], registers[2]},
@@ -299,8 +341,8 @@ Value *foreign_build_call(Builder *builder, Call call)
     if (gc_observes(vm->heap, GC_EVENT_CALL_ENTERED))
         build(builder, (IrInstruction){VM_EVENT, .operands = {build_word(builder, (intptr_t)place)},
                                        .k.i = GC_EVENT_CALL_ENTERED, .place = place});
-    Value *value = plan.site->signature.is_direct ? call_directly(builder, &plan)
-                                                  : call_by_native(builder, &plan);
+    Value *value = fits_in_registers(vm, &plan.site->signature) ? call_directly(builder, &plan)
+                                                                : call_by_native(builder, &plan);
     build_event(builder, GC_EVENT_CALL_LEFT, build_word(builder, (intptr_t)place));
     return as_declared(builder, value, result);
 }

@@ -4,7 +4,7 @@
 // an error, PUBLISH stores them in the thread, where the collector, the unwinder and reports find
 // them.
 #include "vm/interp/code.h"
-#include "vm/interp/foreign_span.h"
+#include "vm/interp/direct_call.h"
 #include "vm/object/method.h"
 #include "vm/object/native.h"
 
@@ -36,24 +36,6 @@
         if (!(work))   \
             goto fail; \
     } while (0)
-
-typedef struct Registers {
-    uint64_t integer;
-    double floating;
-} Registers;
-
-// Under the System V ABI a callee ignores the argument registers that it does not declare, and a
-// struct of these two types comes back in the two registers that may hold a result.
-typedef uint64_t IntegerFunction(uint64_t, uint64_t, uint64_t);
-typedef Registers MixedFunction(uint64_t, ...);
-
-static inline __attribute__((always_inline)) Registers
-call_mixed(MixedFunction *function, const VmSlot *frame, const uint16_t *at)
-{
-    return function(frame[at[0]].u, frame[at[1]].u, frame[at[2]].u, frame[at[3]].u, frame[at[4]].u,
-                    frame[at[5]].u, frame[at[6]].f, frame[at[7]].f, frame[at[8]].f, frame[at[9]].f,
-                    frame[at[10]].f, frame[at[11]].f, frame[at[12]].f, frame[at[13]].f);
-}
 
 static inline VmBuffer *buffer_of(VmSlot vector)
 {
@@ -363,18 +345,18 @@ SYMBOL : {
     NEXT;
 }
 
-#define CALL_WITH_INTEGERS(tagged)                                             \
-    {                                                                          \
-        VmSymbol *symbol = K.p;                                                \
-        if (UNLIKELY(!symbol->address))                                        \
-            SLOWLY(symbol->resolve(thread, symbol));                           \
-        PUBLISH();                                                             \
-        bool safe = vm_enter_c(thread, tagged);                                \
-        uint64_t result = ((IntegerFunction *)symbol->address)(B.u, C.u, D.u); \
-        if (!vm_leave_c(thread, safe))                                         \
-            goto fail;                                                         \
-        A.u = result;                                                          \
-        NEXT;                                                                  \
+#define CALL_WITH_INTEGERS(tagged)                                               \
+    {                                                                            \
+        VmSymbol *symbol = K.p;                                                  \
+        if (UNLIKELY(!symbol->address))                                          \
+            SLOWLY(symbol->resolve(thread, symbol));                             \
+        PUBLISH();                                                               \
+        bool safe = vm_enter_c(thread, tagged);                                  \
+        uint64_t result = ((VmIntegerFunction *)symbol->address)(B.u, C.u, D.u); \
+        if (!vm_leave_c(thread, safe))                                           \
+            goto fail;                                                           \
+        A.u = result;                                                            \
+        NEXT;                                                                    \
     }
 CALL_C:
     CALL_WITH_INTEGERS(false)
@@ -386,12 +368,15 @@ CALL_C_SAFE:
     {                                                                                        \
         PUBLISH();                                                                           \
         bool safe = vm_enter_c(thread, tagged);                                              \
-        Registers result = call_mixed(B.p, frame, K.p);                                      \
+        VmMixed result = VM_CALL_LISTED(VmMixed, B.p, frame, (const uint16_t *)K.p);         \
         if (!vm_leave_c(thread, safe))                                                       \
             goto fail;                                                                       \
         A = pc->site->data ? (VmSlot){.f = result.floating} : (VmSlot){.u = result.integer}; \
         NEXT;                                                                                \
     }
+CALL_C_PAIR:
+    SLOWLY(vm_call_for_pair(thread, B.p, frame, K.p, pc->site->data, &A));
+    NEXT;
 CALL_C_MIXED:
     CALL_WITH_MIXED(false)
 CALL_C_MIXED_SAFE:

@@ -188,6 +188,7 @@ enum {
     X(SYMBOL, VM_SITE) /* a = the address of the VmSymbol k */                                   \
     X(CALL_C, VM_SITE) /* a = k(b, c, d), for a VmSymbol and integers */                         \
     X(CALL_C_SAFE, VM_SITE)                                                                      \
+    X(CALL_C_PAIR, VM_SITE | VM_LISTED)  /* As the next, with two results; see VmPairCall. */    \
     X(CALL_C_MIXED, VM_SITE | VM_LISTED) /* a = b(six integers, eight doubles) */                \
     X(CALL_C_MIXED_SAFE, VM_SITE | VM_LISTED)                                                    \
     X(KEEP, 0)   /* Only in the IR: b is alive until here. */                                    \

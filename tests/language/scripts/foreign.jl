@@ -112,3 +112,9 @@ end
 # prints: Any["object"]
 # prints: TypeError
 # prints: a null function pointer is an error
+
+# Structs of two words, in each mix of registers.
+flip(pair) = (pair[2], pair[1])
+flipped(x::Tuple{A,B}) where {A,B} = ccall(@cfunction(flip, Tuple{B,A}, (Tuple{A,B},)), Tuple{B,A}, (Tuple{A,B},), x)
+println(flipped((1, 2)), flipped((1.5, 2)), flipped((1, 2.5)), flipped((1.5, 2.5)))
+# prints: (2, 1)(2, 1.5)(2.5, 1)(2.5, 1.5)
