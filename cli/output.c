@@ -15,9 +15,9 @@ enum { WRITES_IN_A_BURST = 256, BURST_NS = 20 * 1000 * 1000 };
 
 static bool may_batch;
 
-// The lock of `stdout` guards these.
-static int writes, late_error;
-static bool batching;
+// The lock of `stdout` guards these. They are atomic because TSan cannot see that lock.
+static _Atomic int writes, late_error;
+static _Atomic bool batching;
 
 void cli_batch_output(void)
 {
