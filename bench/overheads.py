@@ -20,7 +20,9 @@ REMOVALS = {
 
 
 def instructions(source: Path) -> list[int]:
-    subprocess.run(["ninja", "--quiet", "-C", source / "build", "cli/stillpoint"], check=True)
+    subprocess.run(
+        ["ninja", "-C", source / "build", "cli/stillpoint"], check=True, capture_output=True
+    )
     counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
     counts = []
     for name in PROGRAMS:
