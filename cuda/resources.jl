@@ -21,8 +21,11 @@ mutable struct CUDA._Ledger
     const host_functions::Threads.Atomic{Int} # How many are yet to finish.
     const collections::Threads.Atomic{Int} # The count at the last sweep, or -1 if a sweep is due anyway.
     bytes::Int
+    # The first `settled` resources have outlived a collection, so only a full one can end them.
+    settled::Int
+    full_collections::Int
 end
-CUDA._new_ledger() = CUDA._Ledger(ReentrantLock(), CUDA._Resource[], Threads.Atomic{Int}(0), Threads.Atomic{Int}(0), 0)
+CUDA._new_ledger() = CUDA._Ledger(ReentrantLock(), CUDA._Resource[], Threads.Atomic{Int}(0), Threads.Atomic{Int}(0), 0, 0, 0)
 
 function CUDA._resource(kind::Symbol, handle, bytes::Int=0)
     return CUDA._Resource(kind, UInt64(handle), bytes, CUDA.context(), WeakRef(), false, handle == 0)
@@ -67,15 +70,19 @@ CUDA._may_release() = !_native(:cuda_is_called_back, Bool)
 # that nobody asked for is put off while any is pending.
 function CUDA._sweep(; urgent::Bool)
     ledger = _once(CUDA._new_ledger)
-    collections = Int(Base.gc_num().pause)
+    counts = Base.gc_num()
+    collections, full = Int(counts.pause), Int(counts.full_sweep)
     urgent || (ledger.collections[] != collections && ledger.host_functions[] == 0) || return
     CUDA._may_release() || return
     @lock ledger.lock begin
-        ledger.collections[] = collections
-        filter!(ledger.resources) do resource
+        is_due = Threads.atomic_xchg!(ledger.collections, collections) < 0
+        kept = urgent || is_due || full != ledger.full_collections ? 0 : ledger.settled
+        for resource in ledger.resources[kept+1:end]
             (_atomic_load(resource, :given_up) || resource.owner.value === nothing) && CUDA._release(ledger, resource)
-            return !resource.released
+            resource.released || (ledger.resources[kept+=1] = resource)
         end
+        resize!(ledger.resources, kept)
+        ledger.settled, ledger.full_collections = kept, full
     end
     return
 end

@@ -1,6 +1,8 @@
 """Sums up the JUnit file that `meson test` wrote, and says what failed or was skipped."""
 
+import re
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 
@@ -13,7 +15,9 @@ def reason(case: ElementTree.Element, skipped: ElementTree.Element) -> str:
 
 def main(path: str) -> None:
     passed = failed = skips = 0
-    for case in ElementTree.parse(path).iter("testcase"):
+    # Meson copies what a test printed as it is, even the characters that XML forbids.
+    text = re.sub("[\x00-\x08\x0b-\x1f\ufffe\uffff]", "", Path(path).read_text(errors="replace"))
+    for case in ElementTree.fromstring(text).iter("testcase"):
         name = case.get("name", "").strip("- ")
         skipped = case.find("skipped")
         if case.find("failure") is not None or case.find("error") is not None:
