@@ -20,10 +20,12 @@ typedef struct Fusing {
     LabMoment *aside;        // Where it went safe for the runtime's own work, if it is still at it.
     LabPhase earlier;        // Its phase before `last`.
     bool woke_during_a_stop; // At `last`.
+    int64_t overdue_ns;      // When the world first stopped since an unsafe `last`, or 0.
 } Fusing;
 
 // Whether `last` only prepared the way for `next`.
-static bool is_prelude(const Fusing *lane, const LabMoment *last, const LabMoment *next)
+static bool is_prelude(const Fusing *lane, const LabMoment *last, const LabMoment *next,
+                       int64_t stop_seen_ns)
 {
     if (last->kind == LAB_MOMENT_WOKE ||
         (last->kind == LAB_MOMENT_WAIT && last->detail == LAB_ONCE))
@@ -34,14 +36,14 @@ static bool is_prelude(const Fusing *lane, const LabMoment *last, const LabMomen
     if (next->phase == LAB_PHASE_PARKED)
         return lane->woke_during_a_stop;
     if (next->kind == LAB_MOMENT_WAIT)
-        return last->phase == LAB_PHASE_ASLEEP;
+        return last->phase == LAB_PHASE_ASLEEP && stop_seen_ns < last->ns;
     return next->kind == LAB_MOMENT_TASK ||
            (lab_holds_up_world(last->phase) &&
             (next->kind == LAB_MOMENT_RETURN || next->kind == LAB_MOMENT_CALLBACK));
 }
 
 // Returns true if `next` adds nothing to the steps before it, which may have been changed for that.
-static bool absorb(Fusing *lane, const LabMoment *next, int64_t world_changed_ns)
+static bool absorb(Fusing *lane, const LabMoment *next, int64_t stop_seen_ns)
 {
     LabMoment *last = lane->last, *aside = lane->aside;
     if (next->kind != LAB_MOMENT_STATE)
@@ -49,11 +51,12 @@ static bool absorb(Fusing *lane, const LabMoment *next, int64_t world_changed_ns
     if ((last->kind == LAB_MOMENT_CALL || last->kind == LAB_MOMENT_CALLBACK_END) &&
         next->phase == LAB_PHASE_SAFE) {
         last->phase = next->phase;
+        lane->overdue_ns = 0;
         return true;
     }
     if (last->kind == DROPPED)
         return next->phase == lane->earlier;
-    if (!aside || next->phase != LAB_PHASE_UNSAFE || world_changed_ns >= aside->ns ||
+    if (!aside || next->phase != LAB_PHASE_UNSAFE || stop_seen_ns >= aside->ns ||
         next->ns - aside->ns > BRIEF_NS)
         return false;
     aside->kind = DROPPED;
@@ -62,31 +65,47 @@ static bool absorb(Fusing *lane, const LabMoment *next, int64_t world_changed_ns
     return true;
 }
 
+static void find_overdue(Fusing *lanes, uint32_t count, int64_t stopped_ns)
+{
+    for (Fusing *lane = lanes; lane < lanes + count; lane++)
+        if (lane->last && lab_holds_up_world(lane->last->phase) && !lane->overdue_ns)
+            lane->overdue_ns = stopped_ns - 1;
+}
+
+// The world stopped although this lane was last recorded as unsafe. Either it was waking, and had
+// yet to poll, so it ran only after the stop; or it had stood aside, and had yet to record that.
+static void correct_times(Fusing *lane, LabMoment *next, int64_t stop_seen_ns)
+{
+    LabMoment *last = lane->last;
+    bool changes = next->kind == LAB_MOMENT_STATE;
+    if (last->kind == LAB_MOMENT_STATE && (!changes || lane->overdue_ns - last->ns < BRIEF_NS))
+        last->ns = stop_seen_ns < next->ns ? stop_seen_ns + 1 : next->ns;
+    else if (changes)
+        next->ns = lane->overdue_ns > last->ns ? lane->overdue_ns : last->ns;
+}
+
 static void fuse(LabTimeline *timeline)
 {
     Fusing *lanes = lab_allocate(timeline->lane_count * sizeof *lanes);
-    int64_t stopped_ns = -1, world_changed_ns = -1;
+    int64_t stop_seen_ns = -1; // The latest time at which a stop was under way.
     bool is_stopping = false;
     for (LabMoment *next = timeline->steps; next < timeline->steps + timeline->count; next++) {
         Fusing *lane = &lanes[next->lane];
         LabMoment *last = lane->last;
-        if (next->kind == LAB_MOMENT_STOP || next->kind == LAB_MOMENT_RESTART) {
+        stop_seen_ns = is_stopping ? next->ns : stop_seen_ns;
+        if (next->kind == LAB_MOMENT_STOP || next->kind == LAB_MOMENT_RESTART)
             is_stopping = next->kind == LAB_MOMENT_STOP;
-            world_changed_ns = next->ns;
-        }
-        if (last && is_prelude(lane, last, next))
+        if (last && is_prelude(lane, last, next, stop_seen_ns))
             last->kind = DROPPED;
-        if (last && absorb(lane, next, is_stopping ? next->ns : world_changed_ns)) {
+        if (last && absorb(lane, next, stop_seen_ns)) {
             next->kind = DROPPED;
             continue;
         }
         if (last && last->kind != DROPPED)
             lane->earlier = last->phase;
-        // A thread stores its state before it records it, and the world may stop in between.
-        bool was_unsafe = lab_holds_up_world(lane->earlier);
-        if (was_unsafe && next->kind == LAB_MOMENT_STATE && last->ns < stopped_ns)
-            next->ns = stopped_ns - 1;
-        stopped_ns = next->kind == LAB_MOMENT_STOPPED ? next->ns : stopped_ns;
+        if (lane->overdue_ns)
+            correct_times(lane, next, stop_seen_ns);
+        lane->overdue_ns = 0;
 
         bool is_change = next->kind == LAB_MOMENT_STATE;
         lane->woke_during_a_stop = is_change && is_stopping && lab_holds_up_world(next->phase);
@@ -95,11 +114,13 @@ static void fuse(LabTimeline *timeline)
         else if (next->kind != LAB_MOMENT_PRINT || last != lane->aside)
             lane->aside = NULL;
         lane->last = next;
+        if (next->kind == LAB_MOMENT_STOPPED)
+            find_overdue(lanes, timeline->lane_count, next->ns);
     }
     free(lanes);
 }
 
-// Only a late change of state is out of order, and it moves back to where its time puts it.
+// Few steps are out of order, and not by much, so this sorts by insertion.
 static void close_ranks(LabTimeline *timeline)
 {
     LabMoment *steps = timeline->steps;
@@ -109,7 +130,7 @@ static void close_ranks(LabTimeline *timeline)
         if (step.kind == DROPPED)
             continue;
         size_t at = count++;
-        for (; step.kind == LAB_MOMENT_STATE && at > 0 && steps[at - 1].ns > step.ns; at--)
+        for (; at > 0 && steps[at - 1].ns > step.ns; at--)
             steps[at] = steps[at - 1];
         steps[at] = step;
     }

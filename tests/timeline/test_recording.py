@@ -64,7 +64,11 @@ class Recording(RunTest):
         self.assertEqual(len(self.slices("stop", "young collection")), 300)
         self.assertEqual([e["args"]["gc_safe"] for e in self.slices("call")], [True] * 300)
         collecting = self.slices("state", "collecting")
+        stops = self.slices("stop")
         for state in self.slices("state", "unsafe"):
+            # One that wakes during a stop is truly unsafe until it polls, however long that takes.
+            if any(stop["ts"] < state["ts"] < end_of(stop) for stop in stops):
+                continue
             for other in collecting:
                 self.assertFalse(state["ts"] < other["ts"] < end_of(state), (state, other))
 
