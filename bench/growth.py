@@ -59,7 +59,7 @@ def processor_seconds(command: list[str]) -> float:
         if status:
             raise SystemExit(f"{' '.join(command)} failed")
         runs.append(usage.ru_utime + usage.ru_stime)
-    return min(runs)
+    return float(min(runs))
 
 
 def script_seconds(build: Path, text: str) -> float:

@@ -154,10 +154,11 @@ void gc_membarrier(void)
 // So a thread that keeps spinning in vain tries only now and then.
 bool gc_changes_soon(GcThread *thread, const _Atomic uint32_t *word, uint32_t expected)
 {
-    enum { MOST_MISSES = 4, RETRY_EVERY = 32 };
+    // The spin must outlast the other thread's waking up, or two that take turns would both sleep.
+    enum { MOST_MISSES = 4, RETRY_EVERY = 32, PATIENCE = 5 };
     if (++thread->vain_spins > MOST_MISSES && thread->vain_spins % RETRY_EVERY)
         return false;
-    for (int spins = 0; spins < thread->heap->spin_limit && !thread->poll; spins++) {
+    for (int spins = 0; spins < PATIENCE * thread->heap->spin_limit && !thread->poll; spins++) {
         if (*word != expected) {
             thread->vain_spins = 0;
             return true;
