@@ -80,7 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     build = parser.parse_args().build
-    subprocess.run(["ninja", "--quiet", "-C", build, "bench"], check=True)
+    subprocess.run(["ninja", "--quiet", "-C", build, "bench"], check=True, capture_output=True)
     print("| Load | 1× is | Each at 1× | At 10× | At 100× |\n| --- | --- | --- | --- | --- |")
     for title, base, load in LOADS:
         print_row(title, base, lambda n: script_seconds(build, load(n)))

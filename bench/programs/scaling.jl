@@ -6,7 +6,7 @@ end
 
 function churn()
     total = 0
-    for _ in 1:20_000
+    for _ in 1:100_000
         list = nothing
         for i in 1:1000
             list = Link(i, list)

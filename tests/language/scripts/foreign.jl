@@ -115,6 +115,21 @@ end
 
 # Structs of two words, in each mix of registers.
 flip(pair) = (pair[2], pair[1])
-flipped(x::Tuple{A,B}) where {A,B} = ccall(@cfunction(flip, Tuple{B,A}, (Tuple{A,B},)), Tuple{B,A}, (Tuple{A,B},), x)
+function flipped(x::Tuple{Int,Int})
+    callback = @cfunction(flip, Tuple{Int,Int}, (Tuple{Int,Int},))
+    return ccall(callback, Tuple{Int,Int}, (Tuple{Int,Int},), x)
+end
+function flipped(x::Tuple{Int,Cdouble})
+    callback = @cfunction(flip, Tuple{Cdouble,Int}, (Tuple{Int,Cdouble},))
+    return ccall(callback, Tuple{Cdouble,Int}, (Tuple{Int,Cdouble},), x)
+end
+function flipped(x::Tuple{Cdouble,Int})
+    callback = @cfunction(flip, Tuple{Int,Cdouble}, (Tuple{Cdouble,Int},))
+    return ccall(callback, Tuple{Int,Cdouble}, (Tuple{Cdouble,Int},), x)
+end
+function flipped(x::Tuple{Cdouble,Cdouble})
+    callback = @cfunction(flip, Tuple{Cdouble,Cdouble}, (Tuple{Cdouble,Cdouble},))
+    return ccall(callback, Tuple{Cdouble,Cdouble}, (Tuple{Cdouble,Cdouble},), x)
+end
 println(flipped((1, 2)), flipped((1.5, 2)), flipped((1, 2.5)), flipped((1.5, 2.5)))
 # prints: (2, 1)(2, 1.5)(2.5, 1)(2.5, 1.5)
