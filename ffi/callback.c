@@ -7,6 +7,7 @@
 // No machine code is made for scalar signatures. They enter through a fixed pool of functions that
 // take every argument register; libffi's closures serve the rest, and whatever overflows the pool.
 #include "ffi/internal.h"
+#include "vm/interp/direct_call.h"
 #include "vm/task/task.h"
 
 #include <string.h>
@@ -117,18 +118,12 @@ static void enter_through_libffi(ffi_cif *description, void *result, void **argu
     leave(entered);
 }
 
-// A struct of these two comes back in both of the registers that may hold a result.
-typedef struct Returned {
-    uint64_t integer;
-    double floating;
-} Returned;
-
-static Returned enter_directly(ForeignCallback *callback, const VmSlot *registers)
+static VmMixed enter_directly(ForeignCallback *callback, const VmSlot *registers)
 {
     Entered entered;
     VmSlot *frame = enter(callback, &entered), result = {0};
     if (!frame)
-        return (Returned){0};
+        return (VmMixed){0};
     for (int i = 0; i < callback->signature.count; i++)
         frame[1 + i] = vm_widen(callback->scalars[i], registers[callback->registers[i]]);
     const VmType *type = callback->signature.result;
@@ -137,21 +132,21 @@ static Returned enter_directly(ForeignCallback *callback, const VmSlot *register
     if (type->size == sizeof(float) && type->leaves[0].scalar == VM_FLOAT32)
         vm_store_scalar(VM_FLOAT32, &result, result);
     leave(entered);
-    return (Returned){result.u, result.f};
+    return (VmMixed){result.u, result.f};
 }
 
 enum { POOL_SIZE = 256 };
 static _Atomic(ForeignCallback *) pool[POOL_SIZE];
 
-#define ENTRY(number)                                                                            \
-    static Returned entry_##number(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e,   \
-                                   uint64_t f, double g, double h, double i, double j, double k, \
-                                   double l, double m, double n)                                 \
-    {                                                                                            \
-        const VmSlot registers[] = {{.u = a}, {.u = b}, {.u = c}, {.u = d}, {.u = e},            \
-                                    {.u = f}, {.f = g}, {.f = h}, {.f = i}, {.f = j},            \
-                                    {.f = k}, {.f = l}, {.f = m}, {.f = n}};                     \
-        return enter_directly(pool[number], registers);                                          \
+#define ENTRY(number)                                                                           \
+    static VmMixed entry_##number(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e,   \
+                                  uint64_t f, double g, double h, double i, double j, double k, \
+                                  double l, double m, double n)                                 \
+    {                                                                                           \
+        const VmSlot registers[] = {{.u = a}, {.u = b}, {.u = c}, {.u = d}, {.u = e},           \
+                                    {.u = f}, {.f = g}, {.f = h}, {.f = i}, {.f = j},           \
+                                    {.f = k}, {.f = l}, {.f = m}, {.f = n}};                    \
+        return enter_directly(pool[number], registers);                                         \
     }
 // clang-format off
 #define SIXTEEN(X, high) \

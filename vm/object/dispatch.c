@@ -90,13 +90,6 @@ static VmType *argument_type(VmRuntime *vm, VmType *signature, int index)
     return type->kind == VM_TYPE_VARARG ? type->parameters[0] : type;
 }
 
-static VmType *lineage(VmType *type, const VmFamily *family)
-{
-    while (type && type->family != family)
-        type = type->supertype;
-    return type;
-}
-
 // For types of which neither is a subtype of the other. Vector beats AbstractVector{Int}, and a
 // union beats a type that covers one of its members.
 static bool leans_narrower(VmRuntime *vm, VmType *a, VmType *b)
@@ -112,7 +105,7 @@ static bool leans_narrower(VmRuntime *vm, VmType *a, VmType *b)
         return b->is_kind;
     if (a->family == vm->tuple_family && b->family == vm->tuple_family)
         return vm_is_fixed_tuple(vm, a) && !vm_is_fixed_tuple(vm, b);
-    return a->family != b->family && lineage(a, b->family);
+    return a->family != b->family && vm_ancestor_in(a, b->family);
 }
 
 // Whether `a` wins over `b` in a call with `count` arguments that both accept.

@@ -27,21 +27,14 @@ static bool tuples_may_overlap(const VmRuntime *vm, VmType *a, VmType *b)
     return true;
 }
 
-static VmType *ancestor_in(VmType *type, const VmFamily *family)
-{
-    while (type && type->family != family)
-        type = type->supertype;
-    return type;
-}
-
 static bool data_may_overlap(const VmRuntime *vm, VmType *a, VmType *b)
 {
     if ((a->is_kind && b->family == vm->type_family) ||
         (b->is_kind && a->family == vm->type_family))
         return true;
-    if (ancestor_in(a, b->family))
-        a = ancestor_in(a, b->family);
-    else if (!(b = ancestor_in(b, a->family)))
+    if (vm_ancestor_in(a, b->family))
+        a = vm_ancestor_in(a, b->family);
+    else if (!(b = vm_ancestor_in(b, a->family)))
         return false;
     if (a->family == vm->tuple_family)
         return tuples_may_overlap(vm, a, b);
@@ -152,9 +145,9 @@ VmType *vm_common_supertype(VmRuntime *vm, VmType *a, VmType *b)
         return vm->types.any;
     if (a->is_kind && b->is_kind)
         return vm->types.type;
-    while (!ancestor_in(b, a->family))
+    while (!vm_ancestor_in(b, a->family))
         a = a->supertype;
-    b = ancestor_in(b, a->family);
+    b = vm_ancestor_in(b, a->family);
     if (a->family == vm->tuple_family)
         return common_tuple(vm, a, b);
     VmType **variables = a->family->template->parameters, *parameters[a->count + 1];

@@ -155,8 +155,7 @@ static bool data_subtype(Solver *solver, VmType *sub, VmType *super)
         return unknown && sub != vm->types.type_variable && sub != vm->types.vararg &&
                must_equal(solver, unknown, vm->type_family->template->parameters[0]);
     }
-    while (sub && sub->family != super->family)
-        sub = sub->supertype;
+    sub = vm_ancestor_in(sub, super->family);
     if (!sub)
         return false;
     return sub->family == vm->tuple_family ? tuple_subtype(solver, sub, super)

@@ -177,6 +177,14 @@ static inline void *vm_parameter_object(VmType *parameter)
     return parameter->kind == VM_TYPE_VALUE ? parameter->value : parameter;
 }
 
+// The type itself or the supertype of it that is in `family`, or NULL.
+static inline VmType *vm_ancestor_in(VmType *type, const VmFamily *family)
+{
+    while (type && type->family != family)
+        type = type->supertype;
+    return type;
+}
+
 // type.c: making types.
 VmFamily *vm_new_family(VmRuntime *vm, const char *name, VmType **variables, int count,
                         VmType *supertype, VmFamily traits);
