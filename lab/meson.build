@@ -11,6 +11,7 @@ lab_sources = files(
   'order.c',
   'process.c',
   'real.c',
+  'refit.c',
   'report.c',
   'runner.c',
   'schedule_file.c',

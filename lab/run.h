@@ -13,6 +13,9 @@
 typedef struct LabDeparture {
     uint32_t thread, step;
     uint32_t target; // The thread to run instead, or LAB_COLLECT.
+    // For another release: this was the `visit`th point on `line` to offer the target. 0 if
+    // unknown.
+    uint32_t line, visit;
 } LabDeparture;
 
 enum { LAB_COLLECT = 0 };
@@ -32,6 +35,7 @@ typedef enum LabPointKind {
 typedef struct LabPoint {
     uint64_t targets; // One bit for each departure that was open.
     uint32_t site;    // The same for the same kind of point on the same line. Never 0.
+    uint32_t line;    // In the user's own code, or 0.
     uint32_t step;
     uint16_t thread;
     uint8_t kind;

@@ -151,6 +151,11 @@ LabRun *lab_plan_schedule(LabRunner *runner, const LabSchedule *schedule, bool s
     return run;
 }
 
+bool lab_is_late(const LabRunner *runner)
+{
+    return runner->deadline_ns && lab_real_now_ns() > runner->deadline_ns;
+}
+
 // Returns the child's wait status, or -1 if it had to be given up.
 static int await_child(const LabRunner *runner, const LabServer *server)
 {
@@ -160,8 +165,7 @@ static int await_child(const LabRunner *runner, const LabServer *server)
         quiet = server->run->progress == progress ? quiet + 1 : 0;
         progress = server->run->progress;
         pid_t child = server->run->child;
-        bool late = runner->deadline_ns && lab_real_now_ns() > runner->deadline_ns;
-        if (child > 0 && (quiet >= QUIET_LOOKS || late)) {
+        if (child > 0 && (quiet >= QUIET_LOOKS || lab_is_late(runner))) {
             kill(child, SIGKILL);
             given_up = true;
         }
@@ -184,4 +188,18 @@ void lab_execute(LabRunner *runner, LabRun *run)
     }
     if (run->taken.count == 0 && !run->priority_seed)
         runner->steps_alone = run->steps_alone;
+}
+
+LabRun *lab_run_schedule(LabRunner *runner, const LabSchedule *schedule)
+{
+    LabRun *run = lab_is_late(runner) ? NULL : lab_plan_schedule(runner, schedule, false);
+    if (run)
+        lab_execute(runner, run);
+    return run;
+}
+
+bool lab_ends_alike(const LabRun *run, const LabSchedule *schedule)
+{
+    return run->ending == LAB_FINISHED && run->taken.verdict == schedule->verdict &&
+           strcmp(run->taken.cause, schedule->cause) == 0;
 }

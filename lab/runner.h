@@ -29,4 +29,8 @@ LabRun *lab_plan_run(LabRunner *runner, bool from_start);
 LabRun *lab_plan_schedule(LabRunner *runner, const LabSchedule *schedule, bool shown);
 // Runs it. A crash is a finished schedule whose verdict is an error.
 void lab_execute(LabRunner *runner, LabRun *run);
+// Plans and runs it, unseen. Returns NULL past the deadline too.
+LabRun *lab_run_schedule(LabRunner *runner, const LabSchedule *schedule);
+bool lab_ends_alike(const LabRun *run, const LabSchedule *schedule); // In its verdict and cause.
+bool lab_is_late(const LabRunner *runner);
 void lab_close_runner(LabRunner *runner);

@@ -58,8 +58,9 @@ bool lab_save_schedule(const char *path, const LabSetting *setting, const LabSch
         const LabDeparture *departure = &schedule->departures[index];
         bool collects = departure->target == LAB_COLLECT;
         json_array_append_new(departures,
-                              json_pack("{si si so}", "thread", departure->thread, "step",
-                                        departure->step, collects ? "collect" : "run",
+                              json_pack("{si si si si so}", "thread", departure->thread, "step",
+                                        departure->step, "line", departure->line, "visit",
+                                        departure->visit, collects ? "collect" : "run",
                                         collects ? json_true() : json_integer(departure->target)));
     }
     char digest[DIGEST_SIZE] = "", full_path[PATH_MAX] = "";
@@ -108,13 +109,14 @@ static bool read_departures(json_t *list, LabSchedule *schedule)
     if (!json_is_array(list) || json_array_size(list) > LAB_MOST_DEPARTURES)
         return false;
     for (schedule->count = 0; schedule->count < json_array_size(list); schedule->count++) {
-        int thread, step, target = LAB_COLLECT, collects = false;
-        if (json_unpack(json_array_get(list, schedule->count), "{si si s?i s?b}", "thread", &thread,
-                        "step", &step, "run", &target, "collect", &collects) != 0 ||
+        int thread, step, line = 0, visit = 0, target = LAB_COLLECT, collects = false;
+        if (json_unpack(json_array_get(list, schedule->count), "{si si s?i s?i s?i s?b}", "thread",
+                        &thread, "step", &step, "line", &line, "visit", &visit, "run", &target,
+                        "collect", &collects) != 0 ||
             thread < 1 || step < 1 || target < 0 || collects != (target == LAB_COLLECT))
             return false;
-        schedule->departures[schedule->count] =
-            (LabDeparture){(uint32_t)thread, (uint32_t)step, (uint32_t)target};
+        schedule->departures[schedule->count] = (LabDeparture){
+            (uint32_t)thread, (uint32_t)step, (uint32_t)target, (uint32_t)line, (uint32_t)visit};
     }
     return true;
 }

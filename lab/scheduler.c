@@ -28,7 +28,7 @@ typedef struct LabActor {
     pthread_t handle;
     _Atomic uint32_t has_turn;
     uint32_t number, step, streak;
-    uint32_t site;           // Of the last point at which its place was known.
+    uint32_t site, line;     // Of the last point at which its place was known.
     const void *accessed;    // What it is about to access, or NULL.
     uint32_t next_departure; // Where its search of the plan has got to.
     int64_t demoted_at;      // 0 if it still has the priority that it was dealt.
@@ -164,6 +164,7 @@ static LabPointKind find_site(LabActor *self, LabPointKind kind)
     if (near)
         site = lab_mix(lab_mix(site, (uint64_t)user->column), (uint64_t)here.places[0]->line);
     self->site = (uint32_t)site;
+    self->line = user && !user->in_library ? (uint32_t)user->line : 0;
     return kind == LAB_AT_ACCESS && !near ? LAB_AT_LIBRARY_ACCESS : kind;
 }
 
@@ -241,6 +242,7 @@ static void record(const LabActor *self, LabPoint point)
     if (run->point_count == LAB_MOST_POINTS || !point.targets)
         return;
     point.thread = (uint16_t)self->number;
+    point.line = self->line;
     point.holds_lock = self->thread && self->thread->hold_count > 0;
     point.world_is_held = is_safepoint(point.kind) && someone_holds_up_the_world(self);
     accessed[run->point_count] = self->accessed;

@@ -2,6 +2,7 @@
 #include "lab/search.h"
 
 #include "lab/diagnosis.h"
+#include "lab/refit.h"
 #include "lab/strategy.h"
 #include "lab/table.h"
 #include "lab/timeline/timeline.h"
@@ -34,11 +35,6 @@ static LabRunner new_runner(const LabProgram *program, uint64_t seed, double tim
                            limited ? lab_real_now_ns() + (int64_t)(timeout_seconds * 1e9) : 0};
 }
 
-static bool is_late(const LabRunner *runner)
-{
-    return runner->deadline_ns && lab_real_now_ns() > runner->deadline_ns;
-}
-
 // One thread runs at a time, and handing the turn to another core costs far more than to this one.
 static void keep_to_one_core(int core, int job)
 {
@@ -54,12 +50,6 @@ static void keep_to_one_core(int core, int job)
     sched_setaffinity(0, sizeof one, &one);
 }
 
-static bool fails_alike(const LabRun *run, const LabSchedule *failure)
-{
-    return run->ending == LAB_FINISHED && run->taken.verdict == failure->verdict &&
-           strcmp(run->taken.cause, failure->cause) == 0;
-}
-
 // Drops runs of departures, long ones first, for as long as the same failure remains.
 static void shrink(LabRunner *runner, LabSchedule *failure)
 {
@@ -73,11 +63,10 @@ static void shrink(LabRunner *runner, LabSchedule *failure)
             trial.count -= length;
             memmove(&trial.departures[start], &trial.departures[start + length],
                     (trial.count - start) * sizeof *trial.departures);
-            LabRun *run = is_late(runner) ? NULL : lab_plan_schedule(runner, &trial, false);
+            const LabRun *run = lab_run_schedule(runner, &trial);
             if (!run)
                 return;
-            lab_execute(runner, run);
-            if (fails_alike(run, failure))
+            if (lab_ends_alike(run, failure))
                 lab_copy_schedule(failure, &run->taken);
             else
                 start += length;
@@ -91,11 +80,12 @@ static void shrink(LabRunner *runner, LabSchedule *failure)
 static void seek_shorter(LabRunner *runner, LabSchedule *failure)
 {
     LabStrategy *strategy = lab_new_strategy(runner->seed, (int)failure->count - 1, 0, 1);
-    for (int runs = 0; runs < MOST_SEEKING_RUNS && failure->count > 2 && !is_late(runner); runs++) {
+    for (int runs = 0; runs < MOST_SEEKING_RUNS && failure->count > 2 && !lab_is_late(runner);
+         runs++) {
         const LabRun *run = lab_try_next(strategy, runner);
         if (!run || run->ending == LAB_ABANDONED)
             break;
-        if (fails_alike(run, failure) && run->taken.count < failure->count)
+        if (lab_ends_alike(run, failure) && run->taken.count < failure->count)
             lab_copy_schedule(failure, &run->taken);
     }
     lab_free_strategy(strategy);
@@ -109,7 +99,7 @@ static void work(LabRunner runner, const LabSearchOptions *options, int job, Tal
     int64_t budget =
         options->schedules / options->jobs + (job < options->schedules % options->jobs);
     for (int64_t runs = 0, abandoned = 0; runs < budget && !tally->found; runs++) {
-        tally->timed_out |= is_late(&runner);
+        tally->timed_out |= lab_is_late(&runner);
         if (tally->timed_out || (abandoned >= MOST_ABANDONED && 2 * abandoned > runs))
             break;
         const LabRun *run = lab_try_next(strategy, &runner);
@@ -123,6 +113,7 @@ static void work(LabRunner runner, const LabSearchOptions *options, int job, Tal
             lab_copy_schedule(&tally->failure, &run->taken);
             shrink(&runner, &tally->failure);
             seek_shorter(&runner, &tally->failure);
+            lab_anchor_schedule(&runner, &tally->failure);
         }
     }
     int bound = lab_exhausted_bound(strategy);
@@ -202,7 +193,7 @@ static bool show(LabRunner *runner, const LabSchedule *schedule, LabDiagnosis *s
     run->schedules = summary->schedules;
     snprintf(run->coverage, sizeof run->coverage, "%s", summary->coverage ? summary->coverage : "");
     lab_execute(runner, run);
-    if (!fails_alike(run, schedule))
+    if (!lab_ends_alike(run, schedule))
         return false;
     if (strcmp(schedule->cause, "crash") == 0 || strcmp(schedule->cause, "exit-in-c") == 0) {
         snprintf(summary->headline, sizeof summary->headline, "the process %s",
@@ -304,6 +295,20 @@ int lab_explore(const LabProgram *program, const LabSetting *setting,
     return status;
 }
 
+// Returns NULL if nothing like the schedule reaches its verdict.
+static const LabSchedule *fit(LabRunner *runner, const LabSchedule *schedule)
+{
+    static LabSchedule refitted;
+    if (lab_schedule_fits(runner, schedule))
+        return schedule;
+    if (!lab_refit_schedule(runner, schedule, &refitted))
+        return NULL;
+    fputs("stillpoint: the run diverged from the schedule, since Stillpoint or a file that the "
+          "program uses has changed; this is the nearest schedule with the same verdict\n",
+          stderr);
+    return &refitted;
+}
+
 int lab_replay(const LabProgram *program, const LabSchedule *schedule,
                const LabSearchOptions *options)
 {
@@ -313,11 +318,12 @@ int lab_replay(const LabProgram *program, const LabSchedule *schedule,
     signal(SIGUSR1, SIG_IGN);
     LabRunner runner = new_runner(program, schedule->seed, options->timeout_seconds);
     LabDiagnosis summary = {schedule->verdict, .cause = schedule->cause};
-    bool fits = show(&runner, schedule, &summary, options);
+    const LabSchedule *fitted = fit(&runner, schedule);
+    bool fits = fitted && show(&runner, fitted, &summary, options);
     lab_close_runner(&runner);
     if (fits)
         return (int)schedule->verdict;
-    if (is_late(&runner))
+    if (lab_is_late(&runner))
         return conclude(&(LabDiagnosis){LAB_TIMEOUT, .headline = "the replay has not ended"},
                         options);
     return lab_refuse_replay(

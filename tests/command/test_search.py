@@ -71,6 +71,29 @@ class Search(CommandTest):
         done = self.command("replay", "moved/schedule-1.json")
         self.expect(done, 3, "", "holds mutex")
 
+    def test_stored_schedules_with_departures_reach_their_failures(self):
+        """These files are never saved again: they stand for the ones that users keep."""
+        for name, status, *story in [
+            ("lost_update", 1, "is preempted at", "counter[] += 1"),
+            ("held_lock", 3, "is made to collect", "held_lock.jl:12  pthread_mutex_lock"),
+            ("weak_target", 1, "is preempted at", "is made to collect"),
+        ]:
+            for suffix in ("-1.json", "-1-lines.json"):
+                done = self.command("replay", DIAGNOSIS / "samples" / (name + suffix))
+                self.expect(done, status, None, *story)
+
+    def test_a_schedule_whose_steps_have_moved_is_refitted_and_says_so(self):
+        for name in ("lost_update", "held_lock", "weak_target"):
+            found, _ = self.explore(DIAGNOSIS / "samples" / f"{name}.jl")
+            self.assertNotIn("diverged", self.command("replay", "saved").stderr)
+            saved = json.loads((self.folder / "saved").read_text())
+            lines = [{**each, "step": 3 * each["step"] + 500} for each in saved["departures"]]
+            bare = [{**each, "step": each["step"] + 9, "line": 0} for each in saved["departures"]]
+            for departures in (lines, bare):
+                self.save("moved", json.dumps({**saved, "departures": departures}))
+                done = self.command("replay", "moved")
+                self.expect(done, found.returncode, found.stdout, "diverged")
+
     def test_it_says_what_it_covered(self):
         _, report = self.explore("-e", "1")
         self.assertEqual(report["coverage"], "exhausted every schedule")
