@@ -2,25 +2,9 @@
 #pragma once
 
 #include "gc/gc.h"
+#include "gc/poison.h"
 
 #include <sys/types.h>
-
-#if defined(__has_feature)
-#define GC_ADDRESS_SANITIZER __has_feature(address_sanitizer)
-#elif defined(__SANITIZE_ADDRESS__)
-#define GC_ADDRESS_SANITIZER 1
-#else
-#define GC_ADDRESS_SANITIZER 0
-#endif
-
-#if GC_ADDRESS_SANITIZER
-#include <sanitizer/asan_interface.h>
-#define GC_POISON(start, bytes) __asan_poison_memory_region(start, bytes)
-#define GC_UNPOISON(start, bytes) __asan_unpoison_memory_region(start, bytes)
-#else
-#define GC_POISON(start, bytes) ((void)0)
-#define GC_UNPOISON(start, bytes) ((void)0)
-#endif
 
 // What --gc-stress writes over a dead cell. As a pointer it is one that no processor accepts.
 #define GC_POISONED_LAYOUT ((const GcLayout *)0xdbdbdbdbdbdbdbdb)
