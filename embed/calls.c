@@ -38,6 +38,7 @@ static void set_message(EmbedThread *host, const char *format, va_list arguments
         message = NULL;
     free(host->message);
     host->message = message;
+    host->has_failed = true;
 }
 
 const char *sp_message(sp_runtime *runtime)
@@ -46,7 +47,7 @@ const char *sp_message(sp_runtime *runtime)
     EmbedThread *host = current_host(runtime, &thread);
     if (!host)
         return runtime ? "out of memory" : "the runtime is NULL";
-    return host->message ? host->message : "";
+    return host->message ? host->message : host->has_failed ? "out of memory" : "";
 }
 
 sp_status sp_fail(sp_runtime *runtime, const char *format, ...)

@@ -30,7 +30,8 @@ typedef struct EmbedDirectCall {
 typedef struct EmbedThread {
     _Atomic(VmThread *) thread; // NULL while the record is free.
     struct EmbedThread *next;
-    char *message;
+    char *message; // NULL after a failure only if there was no memory for it.
+    bool has_failed;
     sp_handle loan;                                   // Keeps the thread's last result alive.
     int depth;                                        // Its calls that are under way.
     EmbedDirectCall direct_calls[EMBED_DIRECT_CALLS]; // By the low bits of the handle.

@@ -57,6 +57,7 @@ static void release_thread(void *data, VmThread *thread)
         return;
     free(host->message);
     host->message = NULL;
+    host->has_failed = false;
     atomic_store(&host->thread, NULL);
     while (atomic_load(&runtime->interrupters))
         sched_yield();
@@ -132,8 +133,10 @@ sp_runtime *sp_open(const sp_options *options)
     embed_observe(runtime, &vm.gc);
     pthread_mutex_init(&runtime->slots_lock, NULL);
     runtime->vm = vm_open(&vm);
-    if (runtime->vm)
+    if (runtime->vm && embed_host(runtime, vm_current_thread(runtime->vm)))
         return runtime;
+    if (runtime->vm)
+        vm_close(runtime->vm);
     free(runtime);
     errno = ENOMEM;
     return NULL;

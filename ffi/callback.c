@@ -60,6 +60,14 @@ static void deal_with_failure(VmThread *thread)
     thread->failure = VM_OK;
 }
 
+static VmSlot *report_no_adoption(VmRuntime *vm)
+{
+    static const char text[] = "ERROR: a callback did not run: no memory to adopt its thread\n";
+    vm->lost_error = true;
+    vm->options.write(vm->options.data, 2, text, sizeof text - 1);
+    return NULL;
+}
+
 static inline __attribute__((always_inline)) void leave(Entered entered)
 {
     VmThread *thread = entered.thread;
@@ -80,7 +88,7 @@ static inline __attribute__((always_inline)) VmSlot *enter(ForeignCallback *call
     VmRuntime *vm = callback ? atomic_load_explicit(&callback->vm, memory_order_acquire) : NULL;
     VmThread *thread = vm ? vm_this_thread(vm) : NULL;
     if (__builtin_expect(!thread || thread->failure != VM_OK, 0))
-        return NULL;
+        return vm && !thread ? report_no_adoption(vm) : NULL;
     *entered =
         (Entered){thread, NULL, atomic_load_explicit(&thread->gc.region, memory_order_relaxed),
                   gc_enter_callback(&thread->gc)};

@@ -220,7 +220,7 @@ void *gc_allocate_permanent(GcHeap *heap, const GcLayout *layout, size_t size)
     } else {
         GcBlock *block = gc_take_blocks(heap, GC_BLOCK_PERMANENT, bytes);
         if (!block)
-            gc_fail("there is no memory left for", "the program's types and constants");
+            gc_out_of_memory("the program's types and constants");
         cell = gc_first_cell(block);
         if (bytes <= GC_LARGEST_SMALL)
             *window = (GcWindow){cell + bytes, cell + GC_BLOCK_CAPACITY};

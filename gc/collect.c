@@ -54,16 +54,13 @@ static void collect_stopped(GcThread *collector, bool full)
     atomic_store_explicit(&heap->young_foreign_bytes, 0, memory_order_relaxed);
 }
 
-// Under stress a young collection comes first, so that a store without a barrier leaves a poisoned
-// object for the full one to trip over. Full ones thin out as the heap grows, to bound their cost.
-static bool stress_wants_full(GcThread *thread)
+// Full collections under stress thin out as the heap grows, to bound their cost.
+static bool stress_wants_full(GcHeap *heap)
 {
-    GcHeap *heap = thread->heap;
     heap->stress_credit += STRESS_CREDIT;
     if (heap->stress_credit < heap->old_bytes)
         return false;
     heap->stress_credit = 0;
-    collect_stopped(thread, false);
     return true;
 }
 
@@ -132,7 +129,12 @@ void gc_collect_because(GcThread *thread, GcReason reason)
     gc_mutex_lock(heap, &heap->space_mutex);
     bool full = reason == GC_BECAUSE_FULL_ASKED ||
                 heap->old_bytes + heap->foreign_bytes > heap->old_budget ||
-                (reason == GC_BECAUSE_STRESS && stress_wants_full(thread));
+                (reason == GC_BECAUSE_STRESS && stress_wants_full(heap));
+    if (full && heap->options.stress) {
+        gc_verify(heap);
+        // A young collection that frees too much leaves poison for the full one to trip over.
+        collect_stopped(thread, false);
+    }
     collect_stopped(thread, full);
     gc_mutex_unlock(heap, &heap->space_mutex);
 

@@ -6,7 +6,7 @@
 // are guarded by the heap's `space_mutex`, which is never held while a finalizer runs.
 #include "gc/internal.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 typedef struct GcFinalizing {
     GcFinalizer finalizer;
@@ -16,26 +16,32 @@ typedef struct GcFinalizing {
 // The values of the heap's `finalizer_thread`.
 enum { NOT_STARTED, RUNNING, ASKED_TO_END, ENDED };
 
-static void append(GcFinalizers *list, GcFinalizer finalizer)
+static bool reserve(GcFinalizers *list, size_t count)
 {
-    if (list->count == list->capacity) {
-        list->capacity = list->capacity ? 2 * list->capacity : 16;
-        list->items = gc_resize(list->items, list->capacity * sizeof *list->items);
-    }
-    list->items[list->count++] = finalizer;
+    if (count <= list->capacity)
+        return true;
+    GcFinalizer *items = realloc(list->items, 2 * count * sizeof *items);
+    if (items)
+        *list = (GcFinalizers){items, list->count, 2 * count};
+    return items != NULL;
 }
 
-void gc_add_finalizer(GcThread *thread, void *object, void *function)
+// The due list is given room for every finalizer now, since a collection has no way to fail.
+bool gc_add_finalizer(GcThread *thread, void *object, void *function)
 {
     GcHeap *heap = thread->heap;
     if (!gc_assert_unsafe(thread, "the registration of a finalizer"))
-        return;
+        return false;
+    GcFinalizers *list = &heap->finalizers, *due = &heap->due_finalizers;
     gc_mutex_lock(heap, &heap->space_mutex);
-    append(&heap->finalizers, (GcFinalizer){object, function, 0});
+    bool fits = reserve(list, list->count + 1) && reserve(due, due->count + list->count + 1);
+    if (fits)
+        list->items[list->count++] = (GcFinalizer){object, function, 0};
     gc_mutex_unlock(heap, &heap->space_mutex);
+    return fits;
 }
 
-static void mark_finalizers(GcMarker *marker, const GcFinalizers *list, size_t first)
+void gc_mark_finalizers(GcMarker *marker, const GcFinalizers *list, size_t first)
 {
     for (size_t index = first; index < list->count; index++) {
         gc_mark(marker, list->items[index].object);
@@ -46,12 +52,7 @@ static void mark_finalizers(GcMarker *marker, const GcFinalizers *list, size_t f
 void gc_mark_running_finalizers(GcThread *thread, GcMarker *marker)
 {
     for (GcFinalizing *running = thread->finalizing; running; running = running->outer)
-        mark_finalizers(marker, &(GcFinalizers){&running->finalizer, 1, 1}, 0);
-}
-
-void gc_mark_due_finalizers(GcHeap *heap, GcMarker *marker)
-{
-    mark_finalizers(marker, &heap->due_finalizers, 0);
+        gc_mark_finalizers(marker, &(GcFinalizers){&running->finalizer, 1, 1}, 0);
 }
 
 // Moves the finalizers of unmarked objects, or of all, to the due list.
@@ -62,7 +63,7 @@ static void make_due(GcHeap *heap, size_t first, bool all)
     for (size_t index = first; index < list->count; index++) {
         GcFinalizer finalizer = list->items[index];
         if (finalizer.object && (all || gc_mark_of(finalizer.object) == GC_YOUNG))
-            append(&heap->due_finalizers, finalizer);
+            heap->due_finalizers.items[heap->due_finalizers.count++] = finalizer;
         else if (finalizer.object)
             list->items[kept++] = finalizer;
     }
@@ -78,8 +79,8 @@ void gc_find_due_finalizers(GcHeap *heap, bool full)
     // Finalizers that are already due have old objects, unless the exit has made them all due.
     size_t first_due = full || heap->finalizing_at_exit ? 0 : heap->due_finalizers.count;
     make_due(heap, first, false);
-    mark_finalizers(&heap->marker, &heap->finalizers, first);
-    mark_finalizers(&heap->marker, &heap->due_finalizers, first_due);
+    gc_mark_finalizers(&heap->marker, &heap->finalizers, first);
+    gc_mark_finalizers(&heap->marker, &heap->due_finalizers, first_due);
     gc_drain(&heap->marker);
 }
 
@@ -191,8 +192,10 @@ static void index_finalizers(GcHeap *heap)
     GcFinalizers *list = &heap->finalizers;
     if (heap->indexed_finalizers == 0 || list->count > heap->finalizer_bucket_count) {
         heap->finalizer_bucket_count = 2 * list->count + 1;
-        size_t bytes = heap->finalizer_bucket_count * sizeof *heap->finalizer_buckets;
-        heap->finalizer_buckets = memset(gc_resize(heap->finalizer_buckets, bytes), 0, bytes);
+        free(heap->finalizer_buckets);
+        heap->finalizer_buckets = calloc(heap->finalizer_bucket_count, sizeof(size_t));
+        if (!heap->finalizer_buckets)
+            gc_out_of_memory("the index of finalizers");
         heap->indexed_finalizers = 0;
     }
     while (heap->indexed_finalizers < list->count) {

@@ -6,7 +6,8 @@
 
 #include "gc/thread.h"
 
-void gc_add_finalizer(GcThread *thread, void *object, void *function); // No safepoint.
+// No safepoint. It fails as `gc_allocate` does.
+bool gc_add_finalizer(GcThread *thread, void *object, void *function);
 void gc_finalize(GcThread *thread, void *object); // Runs the object's finalizers now.
 void gc_run_due_finalizers(GcThread *thread);     // Unless they are deferred.
 void gc_run_all_finalizers(GcThread *thread);     // At exit. It ends the finalizer thread.

@@ -9,25 +9,39 @@
 // About as long as it takes to sleep and be woken.
 enum { SPIN_LIMIT = 400 };
 
-void gc_fail(const char *problem, const char *detail)
+static void complain(const char *problem, const char *detail)
 {
     fflush(stdout);
     fprintf(stderr, "stillpoint: %s %s\n", problem, detail);
+}
+
+void gc_fail(const char *problem, const char *detail)
+{
+    complain(problem, detail);
     abort();
 }
 
-void *gc_resize(void *memory, size_t bytes)
+void gc_out_of_memory(const char *purpose)
 {
-    memory = realloc(memory, bytes);
-    if (!memory)
-        gc_fail("there is no memory left for", "the collector's own tables");
-    return memory;
+    complain("there is no memory left for", purpose);
+    _exit(EXIT_FAILURE);
+}
+
+bool gc_list_reserve(GcList *list)
+{
+    if (list->count < list->capacity)
+        return true;
+    size_t capacity = list->capacity ? 2 * list->capacity : 64;
+    void **items = realloc(list->items, capacity * sizeof *items);
+    if (items)
+        *list = (GcList){items, list->count, capacity};
+    return items != NULL;
 }
 
 void gc_list_grow(GcList *list)
 {
-    list->capacity = list->capacity ? 2 * list->capacity : 64;
-    list->items = gc_resize(list->items, list->capacity * sizeof *list->items);
+    if (!gc_list_reserve(list))
+        gc_out_of_memory("the collector's own tables");
 }
 
 GcHeap *gc_open(const GcOptions *options, const GcClient *client)

@@ -17,6 +17,8 @@ typedef struct GcClient {
     // Writes the thread's places, innermost first. Asking for more than one walks its frames, which
     // is sound only on the thread itself or while it is blocked.
     int (*locate)(const GcThread *thread, const GcPlace **places, int capacity);
+    // For the heap verifier, or NULL. All that the object refers to is alive.
+    bool (*is_well_typed)(void *data, const void *object);
     void *data;
 } GcClient;
 
@@ -29,7 +31,7 @@ typedef enum GcFinalizerPolicy { GC_FINALIZERS_COLLECTOR, GC_FINALIZERS_THREAD }
 typedef struct GcOptions {
     GcHandshake handshake; // Fences are used anyway where the kernel lacks `membarrier`.
     GcFinalizerPolicy finalizers;
-    bool stress;       // Collect at every poll and allocation, and poison what dies.
+    bool stress;       // Collect at every poll and allocation, poison what dies, and verify.
     size_t heap_limit; // In bytes, or 0 for none.
     GcObserver observer;
     // Called on the thread that broke the protocol. `work` is a noun phrase, such as "a throw".
@@ -41,6 +43,10 @@ typedef struct GcOptions {
 // Registering for `membarrier` takes microseconds while a process has one thread, and many
 // milliseconds later. A program that can calls this first; else the first stop that needs it does.
 void gc_register_membarrier(void);
+
+// Ends the process with a message and the status 1, for a caller that has no way to fail. It runs
+// no exit handler, since one could call back into a runtime that is stopped or locked.
+_Noreturn void gc_out_of_memory(const char *purpose);
 
 GcHeap *gc_open(const GcOptions *options, const GcClient *client); // NULL without memory.
 void gc_close(GcHeap *heap);                                       // Every thread has detached.

@@ -15,6 +15,7 @@ enum {
     GC_CARD_SIZE = 512,
     GC_LONGEST_RUN = 32, // In blocks. A longer object has a mapping to itself.
     GC_CACHE_LINE = 64,
+    GC_VISITED = 0x80, // Added to a mark byte during a walk, and taken off at its end.
 };
 
 // Guards a few steps that reach no safepoint, so a thread may wait for it in any state.
@@ -79,8 +80,8 @@ struct GcHeap {
 
 // heap.c
 _Noreturn void gc_fail(const char *problem, const char *detail);
-void *gc_resize(void *memory, size_t bytes); // The collector cannot go on without its own tables.
-void gc_list_grow(GcList *list);
+bool gc_list_reserve(GcList *list); // Makes room for one more item, if there is memory.
+void gc_list_grow(GcList *list);    // The same, where neither a store nor a trace could fail.
 
 // protocol.c
 void gc_stand_aside(GcThread *thread, GcState state); // Goes into a safe state, with a fence.
@@ -116,8 +117,17 @@ void gc_set_budgets(GcHeap *heap, bool full, int running_threads);
 
 // mark.c
 void gc_mark_heap(GcHeap *heap, bool full);
+void gc_mark_thread(GcThread *thread, GcMarker *marker);
 void gc_drain(GcMarker *marker);
 void gc_push_references(GcList *stack, const void *object); // Old and young alike.
+
+// walk.c
+void gc_push_roots(GcHeap *heap, GcMarker *roots);
+// Visits all that the stack leads to, until `visit` returns false, and gives its last answer.
+bool gc_walk(GcList *stack, bool (*visit)(const void *object, const void *data), const void *data);
+
+// verify.c
+void gc_verify(GcHeap *heap);
 
 // space.c
 GcBlock *gc_take_blocks(GcHeap *heap, GcBlockKind kind, size_t bytes); // With room for `bytes`.
@@ -130,7 +140,7 @@ void gc_release_chunks(GcHeap *heap, size_t keep);
 
 // finalize.c
 void gc_mark_running_finalizers(GcThread *thread, GcMarker *marker);
-void gc_mark_due_finalizers(GcHeap *heap, GcMarker *marker);
+void gc_mark_finalizers(GcMarker *marker, const GcFinalizers *list, size_t first);
 void gc_find_due_finalizers(GcHeap *heap, bool full);
 
 static inline void gc_notify(GcThread *thread, GcEventKind kind, const void *subject)

@@ -145,6 +145,12 @@ static void clear_weak_references(GcMarker *marker)
     }
 }
 
+void gc_mark_thread(GcThread *thread, GcMarker *marker)
+{
+    thread->heap->client.mark_thread(thread, marker);
+    gc_mark_running_finalizers(thread, marker);
+}
+
 void gc_mark_heap(GcHeap *heap, bool full)
 {
     GcMarker *marker = &heap->marker;
@@ -157,8 +163,7 @@ void gc_mark_heap(GcHeap *heap, bool full)
         if (thread->dormant && !full)
             continue;
         forget_remembered(marker, &thread->remembered, full);
-        heap->client.mark_thread(thread, marker);
-        gc_mark_running_finalizers(thread, marker);
+        gc_mark_thread(thread, marker);
     }
     heap->client.mark_globals(heap->client.data, marker);
     gc_drain(marker);

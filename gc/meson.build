@@ -8,7 +8,9 @@ gc_sources = files(
   'protocol.c',
   'region.c',
   'space.c',
+  'verify.c',
   'wait.c',
+  'walk.c',
 )
 
 # The collector alone, for its example and its tests.

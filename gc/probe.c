@@ -7,11 +7,7 @@
 
 #include <stdlib.h>
 
-enum {
-    NEARBY_OBJECTS = 256,
-    PATIENCE_NS = 200000000,
-    VISITED = 0x80, // Added to a mark byte during a search, and taken off before the restart.
-};
+enum { NEARBY_OBJECTS = 256, PATIENCE_NS = 200000000 };
 
 // Other threads are running, so this writes nothing to the heap and may visit an object twice.
 static bool is_nearby(GcList *queue, const void *target)
@@ -27,31 +23,9 @@ static bool is_nearby(GcList *queue, const void *target)
     return false;
 }
 
-static bool is_reachable(GcHeap *heap, GcMarker *roots, const void *target)
+static bool is_another(const void *object, const void *target)
 {
-    for (GcThread *thread = heap->threads; thread; thread = thread->next) {
-        heap->client.mark_thread(thread, roots);
-        gc_mark_running_finalizers(thread, roots);
-    }
-    heap->client.mark_globals(heap->client.data, roots);
-    gc_mark_due_finalizers(heap, roots);
-
-    GcList visited = {0};
-    bool found = false;
-    for (size_t index = 0; index < roots->stack.count && !found; index++) {
-        void *object = roots->stack.items[index];
-        found = object == target;
-        if (gc_mark_of(object) & VISITED || gc_mark_of(object) == GC_PERMANENT)
-            continue;
-        atomic_fetch_or_explicit(gc_mark_byte(object), VISITED, memory_order_relaxed);
-        gc_list_push(&visited, object);
-        gc_push_references(&roots->stack, object);
-    }
-    for (size_t index = 0; index < visited.count; index++)
-        atomic_fetch_xor_explicit(gc_mark_byte(visited.items[index]), VISITED,
-                                  memory_order_relaxed);
-    free(visited.items);
-    return found;
+    return object != target;
 }
 
 GcReach gc_probe(GcThread *thread, const void *pointer)
@@ -77,7 +51,8 @@ GcReach gc_probe(GcThread *thread, const void *pointer)
     GcReach reach = is_nearby(&roots.stack, target) ? GC_REACHABLE : GC_REACH_UNKNOWN;
     if (reach == GC_REACH_UNKNOWN && gc_stop_world(thread, gc_now_ns(heap) + PATIENCE_NS)) {
         roots.stack.count = 0;
-        reach = is_reachable(heap, &roots, target) ? GC_REACHABLE : GC_UNREACHABLE;
+        gc_push_roots(heap, &roots);
+        reach = gc_walk(&roots.stack, is_another, target) ? GC_UNREACHABLE : GC_REACHABLE;
         gc_cancel_stop(thread);
     }
     free(roots.stack.items);

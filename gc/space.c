@@ -33,17 +33,21 @@ static GcChunk *map_chunk(GcHeap *heap, size_t size, GcBlockKind kind)
     bool huge = heap->chunks.count > 0;
     size_t alignment = huge ? CHUNK_SIZE : GC_BLOCK_SIZE;
     size_t extra = alignment + (huge && kind != GC_BLOCK_PERMANENT ? RESERVE : 0);
+    GcChunk *chunk = gc_list_reserve(&heap->chunks) ? malloc(sizeof *chunk) : NULL;
+    if (!chunk)
+        return NULL;
     char *mapping =
         mmap(NULL, size + extra, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
+    if (mapping == MAP_FAILED) {
+        free(chunk);
         return NULL;
+    }
     size_t before = -(uintptr_t)mapping % alignment;
     if (before > 0)
         munmap(mapping, before);
     munmap(mapping + before + size, extra - before);
     madvise(mapping + before, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 
-    GcChunk *chunk = gc_resize(NULL, sizeof *chunk);
     *chunk = (GcChunk){.memory = mapping + before, .size = size, .free = UINT64_MAX};
     gc_list_push(&heap->chunks, chunk);
     return chunk;

@@ -4,12 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static void *or_give_up(void *memory)
 {
     if (!memory) {
+        fflush(stdout);
         fputs("stillpoint: there is no memory left for the diagnosis\n", stderr);
-        abort();
+        _exit(EXIT_FAILURE);
     }
     return memory;
 }

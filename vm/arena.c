@@ -1,5 +1,7 @@
 #include "vm/arena.h"
 
+#include "gc/heap.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,10 +24,8 @@ void vm_arena_add_chunk(VmArena *arena, size_t needed)
     if (size < needed)
         size = needed;
     struct VmArenaChunk *chunk = malloc(sizeof *chunk + size);
-    if (!chunk) {
-        fputs("stillpoint: out of memory for the program's code\n", stderr);
-        abort();
-    }
+    if (!chunk)
+        gc_out_of_memory("the program's code");
     *chunk = (struct VmArenaChunk){arena->chunks, size};
     *arena = (VmArena){chunk, chunk->bytes, chunk->bytes + size};
 }

@@ -23,6 +23,7 @@ vm_sources = front_sources + base_sources + files(
   'object/type.c',
   'object/type_print.c',
   'object/vector.c',
+  'object/verify.c',
   'specialize/builtin_control.c',
   'specialize/builtin_memory.c',
   'specialize/builtin_named.c',

@@ -59,7 +59,9 @@ VmRuntime *vm_open(const VmOptions *options)
     if (!vm)
         return NULL;
     vm->options = *options;
-    GcClient client = {mark_thread, mark_globals, run_finalizer, vm_start_service, vm_locate, vm};
+    GcClient client = {
+        mark_thread, mark_globals, run_finalizer, vm_start_service, vm_locate, vm_is_well_typed,
+        vm};
     vm->heap = vm_open_pool(vm) ? gc_open(&options->gc, &client) : NULL;
     VmThread *thread = vm->heap ? vm_current_thread(vm) : NULL;
     if (!thread) {

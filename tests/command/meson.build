@@ -1,4 +1,4 @@
-foreach name : ['examples', 'files', 'limits', 'macros', 'prompt', 'refusals', 'usage']
+foreach name : ['examples', 'files', 'limits', 'macros', 'prompt', 'refusals', 'usage', 'verifier']
   test(
     name,
     python,

@@ -7,6 +7,7 @@ unit_tests = {
   'heap': [toy],
   'protocol': [toy],
   'verdicts': [],
+  'verifier': [toy],
 }
 
 criterion = dependency('criterion', required: false, disabler: true)

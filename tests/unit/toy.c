@@ -57,6 +57,15 @@ static int locate(const GcThread *thread, const GcPlace **places, int capacity)
     return places[0] != NULL;
 }
 
+// The left of a pair is never a vector.
+static bool is_well_typed(void *data, const void *object)
+{
+    (void)data;
+    const ToyPair *left =
+        gc_layout_of(object) == &toy_pair_layout ? ((ToyPair *)object)->left : NULL;
+    return !left || gc_layout_of(left) != &toy_vector_layout;
+}
+
 static void attach(ToyThread *self)
 {
     self->gc.task = ++last_task;
@@ -66,8 +75,8 @@ static void attach(ToyThread *self)
 
 ToyThread *toy_open(const GcOptions *options)
 {
-    toy_heap = gc_open(
-        options, &(GcClient){mark_thread, mark_globals, run_finalizer, start_thread, locate, NULL});
+    toy_heap = gc_open(options, &(GcClient){mark_thread, mark_globals, run_finalizer, start_thread,
+                                            locate, is_well_typed, NULL});
     toy_main = (ToyThread){0};
     toy_global = NULL;
     attach(&toy_main);

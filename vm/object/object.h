@@ -36,6 +36,7 @@ void *vm_get_field(VmThread *thread, void *object, int index); // From 0. The ob
 void *vm_new_tuple(VmThread *thread, void *const *elements, int count); // They are rooted.
 bool vm_identical(const VmRuntime *vm, const void *a, const void *b);   // ===
 uint64_t vm_identity_hash(const VmRuntime *vm, const void *object);     // Agrees with ===.
+bool vm_is_well_typed(void *runtime, const void *object);               // For the heap verifier.
 
 VmString *vm_new_string(VmThread *thread, const char *bytes, size_t length); // NULL bytes: zeroes.
 VmString *vm_permanent_string(VmRuntime *vm, VmType *type, const char *bytes, size_t length);

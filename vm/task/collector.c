@@ -32,8 +32,7 @@ static bool enable_finalizers(VmThread *thread, VmSlot *slots)
 
 static bool add_finalizer(VmThread *thread, VmSlot *slots)
 {
-    gc_add_finalizer(&thread->gc, slots[0].p, slots[1].p);
-    return true;
+    return gc_add_finalizer(&thread->gc, slots[0].p, slots[1].p) || vm_allocation_failed(thread);
 }
 
 static bool finalize(VmThread *thread, VmSlot *slots)

@@ -1,0 +1,22 @@
+# A sanitizer has an allocator of its own, which nothing may be preloaded over.
+if get_option('b_sanitize') == 'none'
+  injector = shared_module(
+    'inject',
+    'inject.c',
+    c_args: ['-fvisibility=default', '-U_FILE_OFFSET_BITS'],
+    override_options: 'b_coverage=false',
+    build_by_default: false,
+  )
+  foreach name : ['runtime']
+    test(
+      'faults in the ' + name,
+      python,
+      args: files('test_@0@.py'.format(name)),
+      env: test_environment + {'INJECTOR': injector.full_path()},
+      depends: [test_libraries, injector],
+      protocol: 'tap',
+      suite: 'faults',
+      timeout: 300,
+    )
+  endforeach
+endif
