@@ -82,7 +82,9 @@ function CUDA._copy(to, to_start::Integer, from, from_start::Integer, n::Integer
     GC.@preserve to from begin
         target, source = pointer(to, to_start), pointer(from, from_start)
         if from isa Vector
+            # Nothing promises that the driver has read the vector by the time that it returns.
             CUDA.unwrap(CUDA.Driver.cuMemcpyHtoDAsync(target, source, bytes, stream))
+            CUDA.unwrap(CUDA.Driver.cuStreamSynchronize(stream))
         elseif to isa Vector
             CUDA.unwrap(CUDA.Driver.cuMemcpyDtoHAsync(target, source, bytes, stream))
             CUDA.synchronize(stream)

@@ -138,7 +138,7 @@ class Library:
             arguments.append(f"{parameter}::{'Cstring' if kind == 'const char*' else spelling}")
         symbol = function["symbol"]
         call = f"@ccall gc_safe=true _address.{symbol}({', '.join(arguments)})::Int32"
-        yield f"function CUDA.Driver.{name}({', '.join(inputs)})"
+        yield f"@inline function CUDA.Driver.{name}({', '.join(inputs)})"
         if not NEEDS_NO_CONTEXT.match(name):
             yield "    CUDA._bind()"
         yield from setup

@@ -44,9 +44,10 @@ end
 
 @inline function CUDA._handle(owner)
     resource = owner.resource
-    resource.given_up && throw(ArgumentError("this $(typeof(owner)) has been freed"))
+    resource.given_up && CUDA._refuse_freed(owner)
     return resource.handle
 end
+@noinline CUDA._refuse_freed(owner) = throw(ArgumentError("this $(typeof(owner)) has been freed"))
 
 # A status is ignored here: a context that is broken enough to refuse reports it at its next use.
 function CUDA._release(ledger::CUDA._Ledger, resource::CUDA._Resource)
@@ -54,6 +55,8 @@ function CUDA._release(ledger::CUDA._Ledger, resource::CUDA._Resource)
     resource.released = resource.given_up = true
     kind, handle = resource.kind, Ptr{Cvoid}(resource.handle)
     CUDA.Driver.cuCtxPushCurrent(resource.context.handle)
+    # A kernel may still be using it, and the driver does not promise to wait for that.
+    (kind === :memory || kind === :image) && CUDA.Driver.cuCtxSynchronize()
     kind === :memory && CUDA.Driver.cuMemFree(resource.handle)
     kind === :stream && CUDA.Driver.cuStreamDestroy(handle)
     kind === :event && CUDA.Driver.cuEventDestroy(handle)

@@ -20,11 +20,12 @@ end
 
 CUDA.default_stream() = CUDA.CuStream(CUDA._resource(:stream, 0))
 
-@inline function CUDA.stream()
-    state = CUDA._state()
+@inline CUDA.stream() = CUDA._stream(CUDA._state())
+@inline function CUDA._stream(state::CUDA._TaskState)
     stream = state.stream
-    return stream === nothing ? (state.stream = CUDA.CuStream()) : stream
+    return stream === nothing ? CUDA._first_stream(state) : stream
 end
+@noinline CUDA._first_stream(state::CUDA._TaskState) = state.stream = CUDA.CuStream()
 
 CUDA.stream!(stream::CUDA.CuStream) = (CUDA._state().stream = stream; nothing)
 function CUDA.stream!(f, stream::CUDA.CuStream)

@@ -14,17 +14,13 @@
 #include <sys/mman.h>
 
 LabMode lab_mode;
+bool lab_only_counts_holds;
 const LabSource *lab_source;
 _Thread_local LabThread *lab_current_thread;
 
 static _Thread_local bool is_ignored __attribute__((tls_model("initial-exec")));
 static _Atomic(LabThread *) threads;
 static pthread_key_t exit_key;
-
-static void set_relaxed(_Atomic int *count, int value)
-{
-    atomic_store_explicit(count, value, memory_order_relaxed);
-}
 
 static void release_record(LabThread *thread)
 {
@@ -77,6 +73,7 @@ void lab_track_threads(LabMode mode, const LabSource *source)
     pthread_atfork(NULL, NULL, forget_other_threads);
     lab_source = source;
     lab_mode = mode;
+    lab_only_counts_holds = mode == LAB_RUNNING && !lab_is_recording && !source->enter;
 }
 
 LabThread *lab_first_thread(void)
@@ -163,24 +160,14 @@ void lab_end_wait(LabThread *self)
     set_wait(self, &(LabWait){.kind = LAB_NOTHING});
 }
 
-static void copy_hold(LabHold *to, LabKind kind, const void *lock, const void *code)
-{
-    atomic_store_explicit(&to->lock, lock, memory_order_relaxed);
-    atomic_store_explicit(&to->code, code, memory_order_relaxed);
-    atomic_store_explicit(&to->kind, kind, memory_order_relaxed);
-}
-
 // A hold past the limit goes unseen, which can lose a verdict but never make one.
 LabHold *lab_add_hold(LabThread *self, LabKind kind, const void *lock, const void *code)
 {
-    int count = self->hold_count;
-    if (count == LAB_MOST_HOLDS)
+    if (self->hold_count == LAB_MOST_HOLDS)
         return NULL;
     if (lab_is_recording)
         lab_record_hold(self, kind, lock, true);
-    copy_hold(&self->holds[count], kind, lock, code);
-    set_relaxed(&self->hold_count, count + 1);
-    return &self->holds[count];
+    return lab_push_hold(self, kind, lock, code);
 }
 
 LabHold *lab_find_hold(LabThread *thread, const void *lock)
@@ -213,14 +200,14 @@ void lab_remove_hold(LabThread *self, const void *lock)
         return;
     int count = self->hold_count - 1;
     for (; hold < &self->holds[count]; hold++) {
-        copy_hold(hold, hold[1].kind, hold[1].lock, hold[1].code);
+        lab_set_hold(hold, hold[1].kind, hold[1].lock, hold[1].code);
         hold->call = hold[1].call;
         hold->script_steps = hold[1].script_steps;
         hold->is_private = hold[1].is_private;
     }
     while (count > 0 && !self->holds[count - 1].lock)
         count--;
-    set_relaxed(&self->hold_count, count);
+    atomic_store_explicit(&self->hold_count, count, memory_order_relaxed);
 }
 
 const GcPlace *lab_user_place(const LabMutator *mutator)

@@ -92,6 +92,7 @@ typedef struct LabSource {
 typedef enum LabMode { LAB_OFF, LAB_RUNNING, LAB_CHECKING, LAB_SEARCHING } LabMode;
 
 extern LabMode lab_mode;
+extern bool lab_only_counts_holds; // Nothing else needs to hear of a lock that is free.
 extern const LabSource *lab_source;
 extern _Thread_local LabThread *lab_current_thread __attribute__((tls_model("initial-exec")));
 
@@ -120,6 +121,23 @@ void lab_set_mutator(LabThread *self, void *mutator);
 void lab_describe(const LabThread *thread, int depth, LabMutator *description);
 void lab_begin_wait(LabThread *self, const LabWait *wait);
 void lab_end_wait(LabThread *self);
+
+static inline void lab_set_hold(LabHold *to, LabKind kind, const void *lock, const void *code)
+{
+    atomic_store_explicit(&to->lock, lock, memory_order_relaxed);
+    atomic_store_explicit(&to->code, code, memory_order_relaxed);
+    atomic_store_explicit(&to->kind, kind, memory_order_relaxed);
+}
+
+// There must be room for it.
+static inline LabHold *lab_push_hold(LabThread *self, LabKind kind, const void *lock,
+                                     const void *code)
+{
+    int count = self->hold_count;
+    lab_set_hold(&self->holds[count], kind, lock, code);
+    atomic_store_explicit(&self->hold_count, count + 1, memory_order_relaxed);
+    return &self->holds[count];
+}
 
 LabHold *lab_add_hold(LabThread *self, LabKind kind, const void *lock, const void *code);
 void lab_remove_hold(LabThread *self, const void *lock);

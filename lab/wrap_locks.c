@@ -61,8 +61,8 @@ static int wait_in_scheduler(LabThread *self, LabKind kind, void *lock,
     return status;
 }
 
-static int wait_for(LabThread *self, LabKind kind, void *lock, clockid_t clock,
-                    const struct timespec *deadline)
+__attribute__((noinline)) static int wait_for(LabThread *self, LabKind kind, void *lock,
+                                              clockid_t clock, const struct timespec *deadline)
 {
     lab_begin_wait(self, &(LabWait){.kind = kind, .object = lock, .timed = deadline});
     int status = lab_mode == LAB_SEARCHING ? wait_in_scheduler(self, kind, lock, deadline)
@@ -96,8 +96,8 @@ static inline int try_to_take(LabKind kind, void *lock, const void *code)
     return status;
 }
 
-static inline int take(LabKind kind, void *lock, clockid_t clock, const struct timespec *deadline,
-                       const void *code)
+__attribute__((noinline)) static int take(LabKind kind, void *lock, clockid_t clock,
+                                          const struct timespec *deadline, const void *code)
 {
     LabThread *self = lab_enter(code, true);
     if (!self)
@@ -111,8 +111,33 @@ static inline int take(LabKind kind, void *lock, clockid_t clock, const struct t
     return status;
 }
 
+// A GPU's driver takes dozens of locks for each launch, so a plain run keeps those that are free,
+// and that nest, out of the general paths.
+static inline int take_untimed(LabKind kind, void *lock, const void *code)
+{
+    LabThread *self = lab_current_thread;
+    if (!self || !lab_only_counts_holds || self->hold_count == LAB_MOST_HOLDS)
+        return take(kind, lock, CLOCK_REALTIME, NULL, code);
+    int status = real_try(kind, lock);
+    if (status == EBUSY)
+        status = wait_for(self, kind, lock, CLOCK_REALTIME, NULL);
+    if (status == 0 || status == EOWNERDEAD)
+        lab_push_hold(self, kind, lock, code);
+    return status;
+}
+
+static inline bool pop_innermost_hold(const void *lock)
+{
+    LabThread *self = lab_current_thread;
+    int count = self && lab_only_counts_holds ? self->hold_count : 0;
+    if (count == 0 || self->holds[count - 1].lock != lock)
+        return false;
+    atomic_store_explicit(&self->hold_count, count - 1, memory_order_relaxed);
+    return true;
+}
+
 // Those that it wakes run only at a later switch, by when the lock is really free.
-static inline void releasing(const void *lock, const void *code)
+__attribute__((noinline)) static void releasing(const void *lock, const void *code)
 {
     // A foreign function that ends by unlocking may jump here, and seem to be its own caller.
     LabThread *self = lab_self();
@@ -143,7 +168,7 @@ static void renewing(const void *object, const void *code)
 #define WRAP_TAKING(kind, Type, plain, try, timed, clocked)                               \
     LAB_WRAPPER int plain(Type *lock)                                                     \
     {                                                                                     \
-        return take(kind, lock, CLOCK_REALTIME, NULL, LAB_CALLER);                        \
+        return take_untimed(kind, lock, LAB_CALLER);                                      \
     }                                                                                     \
     LAB_WRAPPER int try(Type *lock)                                                       \
     {                                                                                     \
@@ -184,13 +209,15 @@ WRAP_LIFE(pthread_cond_t, pthread_condattr_t, pthread_cond_init, pthread_cond_de
 
 LAB_WRAPPER int pthread_mutex_unlock(pthread_mutex_t *lock)
 {
-    releasing(lock, LAB_CALLER);
+    if (!pop_innermost_hold(lock))
+        releasing(lock, LAB_CALLER);
     return lab_real()->pthread_mutex_unlock(lock);
 }
 
 LAB_WRAPPER int pthread_rwlock_unlock(pthread_rwlock_t *lock)
 {
-    releasing(lock, LAB_CALLER);
+    if (!pop_innermost_hold(lock))
+        releasing(lock, LAB_CALLER);
     return lab_real()->pthread_rwlock_unlock(lock);
 }
 

@@ -11,10 +11,7 @@ enum { FIXED, LINEAR, UNKNOWN };
 
 IrBlock *cuda_successor(const Flow *flow, const IrBlock *block, int index)
 {
-    const IrInstruction *last = ir_terminator(block);
-    bool decided =
-        last->opcode == VM_BRANCH && last->test == VM_MOVE && flow->is_false[last->operands[0]];
-    return decided && index == 0 ? NULL : block->successors[index];
+    return index == 0 && flow->is_decided[block->index] ? NULL : block->successors[index];
 }
 
 // Adds to `set` each block that one in it leads to, or that leads to one in it other than `stop`.
@@ -113,7 +110,7 @@ static const Loop *find_loop(const Flow *flow, const IrBlock *latch)
         if (last->opcode == VM_COUNT_UP && block != latch)
             return NULL;
         Check check = {block, .length = last->operands[0], .index = last->operands[1]};
-        if (last->opcode == VM_BRANCH && last->test == VM_BELOW_EQUAL &&
+        if (last->opcode == VM_BRANCH && last->test == VM_BELOW_EQUAL && !flow->is_decided[i] &&
             !flow->can_return[block->successors[0]->index] &&
             dependence(ir, loop, check.length, &check.slice) == FIXED &&
             dependence(ir, loop, check.index, &check.slice) != UNKNOWN)
@@ -125,16 +122,22 @@ static const Loop *find_loop(const Flow *flow, const IrBlock *latch)
 Flow cuda_analyze_flow(const Ir *ir)
 {
     int count = ir->blocks.count;
-    Flow flow = {ir, VM_NEW(ir->arena, bool, ir->registers.count), VM_NEW(ir->arena, bool, count),
+    Flow flow = {ir, VM_NEW(ir->arena, bool, count), VM_NEW(ir->arena, bool, count),
                  VM_NEW(ir->arena, bool, count), VM_NEW(ir->arena, const Loop *, count)};
+    bool *is_false = VM_NEW(ir->arena, bool, ir->registers.count);
     for (int i = 0; i < count; i++) {
         const IrBlock *block = ir->blocks.items[i];
         for (const IrInstruction *each = block->code.items; each < ir_terminator(block); each++)
             if (each->opcode == VM_CALL_NATIVE && each->k.p == cuda_simulating)
-                flow.is_false[each->result] = true;
-        VmOpcode last = ir_terminator(block)->opcode;
-        flow.can_return[i] = last == VM_RETURN || last == VM_RETURN_MANY;
+                is_false[each->result] = true;
     }
+    for (int i = 0; i < count; i++) {
+        const IrInstruction *last = ir_terminator(ir->blocks.items[i]);
+        flow.can_return[i] = last->opcode == VM_RETURN || last->opcode == VM_RETURN_MANY;
+        flow.is_decided[i] =
+            last->opcode == VM_BRANCH && last->test == VM_MOVE && is_false[last->operands[0]];
+    }
+    cuda_decide_bounds_checks(&flow);
     flow.is_reached[ir->entry->index] = true;
     spread(&flow, flow.is_reached, true, NULL);
     spread(&flow, flow.can_return, false, NULL);

@@ -24,13 +24,14 @@ typedef struct Loop {
 
 typedef struct Flow {
     const Ir *ir;
-    bool *is_false;                // By register: it holds the answer of `cuda_simulating`.
+    bool *is_decided;              // By block: its branch never takes the first successor.
     bool *is_reached, *can_return; // By block.
     const Loop **loops;            // By the block at the head, or NULL.
 } Flow;
 
 Flow cuda_analyze_flow(const Ir *ir);
-// Leaves out the branches that only the simulation takes.
+void cuda_decide_bounds_checks(Flow *flow); // ranges.c
+// Leaves out the branches that only the simulation takes, and the checks that cannot fail.
 IrBlock *cuda_successor(const Flow *flow, const IrBlock *block, int index);
 
 // A row of intrinsics.jl passes its name and its CUDA C first. Gives NULL for other instructions.

@@ -61,17 +61,26 @@ end
 struct CUDA._CacheFor{C} end
 (::CUDA._CacheFor)() = CUDA._Cache(ReentrantLock(), nothing)
 
-@inline function CUDA._cached(cache::CUDA._Cache, context::CUDA.CuContext)
-    kernel = cache.latest
-    while kernel !== nothing && kernel.context !== context
-        kernel = kernel.earlier
-    end
-    return kernel === nothing || _native(:cuda_is_stale, Bool, kernel.code) ? nothing : kernel
+@inline function CUDA._serves(kernel::CUDA._Kernel, context::CUDA.CuContext)
+    return kernel.context === context && !_native(:cuda_is_stale, Bool, kernel.code)
 end
 
-@inline function CUDA._kernel(::Type{C}) where {C}
+function CUDA._cached(cache::CUDA._Cache, context::CUDA.CuContext)
+    kernel = cache.latest
+    while kernel !== nothing && !CUDA._serves(kernel, context)
+        kernel = kernel.earlier
+    end
+    return kernel
+end
+
+@inline function CUDA._kernel(::Type{C}, context::CUDA.CuContext) where {C}
     cache = _once(CUDA._CacheFor{C}())
-    kernel = CUDA._cached(cache, CUDA.context())
+    latest = cache.latest
+    return latest !== nothing && CUDA._serves(latest, context) ? latest : CUDA._find_kernel(C, cache, context)
+end
+
+@noinline function CUDA._find_kernel(::Type{C}, cache::CUDA._Cache, context::CUDA.CuContext) where {C}
+    kernel = CUDA._cached(cache, context)
     return kernel === nothing ? CUDA._build(cache, CUDA._specialize(C), sizeof(C)) : kernel
 end
 
@@ -124,12 +133,13 @@ end
 @inline function CUDA._run(launch::Bool, threads, blocks, shmem, stream, f, arguments...)
     call = stream === nothing ? CUDA._Call(f, CUDA._convert_all(arguments...)) :
         CUDA.stream!(() -> CUDA._Call(f, CUDA._convert_all(arguments...)), stream)
-    fun = CUDA._kernel(typeof(call)).fun
+    state = CUDA._state()
+    fun = CUDA._kernel(typeof(call), state.context).fun
     if launch
         parameters = CUDA._Parameters(C_NULL, call)
         parameters.address = _address(parameters) + sizeof(Ptr{Cvoid})
         GC.@preserve f arguments parameters begin
-            CUDA._launch(fun, _address(parameters), threads, blocks, shmem, stream === nothing ? CUDA.stream() : stream)
+            CUDA._launch(fun, _address(parameters), threads, blocks, shmem, stream === nothing ? CUDA._stream(state) : stream)
         end
     end
     return CUDA.HostKernel(f, fun)
@@ -153,7 +163,7 @@ function CUDA._device_type(::Type{<:Union{CUDA.CuArray{T},CUDA.CuDeviceArray{T}}
 end
 CUDA._call_type(f, types) = CUDA._Call{typeof(f),Tuple{map(CUDA._device_type, CUDA._types(types))...}}
 
-CUDA.cufunction(f, types=()) = CUDA.HostKernel(f, CUDA._kernel(CUDA._call_type(f, types)).fun)
+CUDA.cufunction(f, types=()) = CUDA.HostKernel(f, CUDA._kernel(CUDA._call_type(f, types), CUDA.context()).fun)
 
 CUDA.code_cuda(f, types=()) = CUDA.code_cuda(stdout, f, types)
 CUDA.code_cuda(io::IO, f, types) = print(io, CUDA._translate(CUDA._specialize(CUDA._call_type(f, types))))

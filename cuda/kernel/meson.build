@@ -12,5 +12,5 @@ kernel_prelude = custom_target(
   ],
 )
 
-cuda_sources += [files('diagnose.c', 'flow.c', 'simulate.c', 'translate.c'), kernel_prelude]
+cuda_sources += [files('diagnose.c', 'flow.c', 'ranges.c', 'simulate.c', 'translate.c'), kernel_prelude]
 cuda_library += files('intrinsics.jl', 'launch.jl', 'nvrtc.jl')
