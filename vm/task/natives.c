@@ -119,7 +119,7 @@ static bool wall_time(VmThread *thread, VmSlot *slots)
 typedef struct Lock {
     _Atomic uint32_t word, owner;
     _Atomic int64_t task; // A pooled thread may outlive a task that never unlocked.
-    int64_t depth;
+    int64_t depth;        // Unused in a SpinLock, which any number of threads may unlock at once.
 } Lock;
 
 enum { FREE, HELD, CONTENDED };
@@ -166,7 +166,8 @@ static bool acquire(VmThread *thread, VmSlot *slots)
         gc_defer_finalizers(&thread->gc);
         announce(thread, GC_EVENT_LOCK_TAKEN, lock);
     }
-    lock->depth++;
+    if (is_reentrant)
+        lock->depth++;
     slots[0].u = true;
     return true;
 }
@@ -178,7 +179,7 @@ static bool release(VmThread *thread, VmSlot *slots)
         return vm_raise_message(thread, "ErrorException", "unlock count must match lock count");
     if (slots[1].u && !is_held_by(lock, thread))
         return vm_raise_message(thread, "ErrorException", "unlock from wrong thread");
-    if (--lock->depth)
+    if (slots[1].u && --lock->depth)
         return true;
     announce(thread, GC_EVENT_LOCK_RELEASED, lock);
     set_holder(lock, 0, 0);

@@ -234,6 +234,10 @@ bool vm_spawn(VmThread *thread, void *task)
 {
     VmPool *pool = thread->vm->pool;
     gc_lock(&thread->gc, &pool->lock);
+    if (((VmTask *)task)->number) {
+        gc_unlock(&thread->gc, &pool->lock);
+        return vm_raise_message(thread, "ErrorException", "schedule: Task not runnable");
+    }
     ((VmTask *)task)->number = ++pool->task_count;
     bool queued = !pool->free_count;
     bool accepted = queued ? enqueue(thread->vm, (Waiter){task, NULL})

@@ -35,7 +35,7 @@ bool vm_open_pool(VmRuntime *vm);
 void vm_close_pool(VmThread *thread);
 void vm_mark_pool(const VmRuntime *vm, GcMarker *marker);
 bool vm_start_service(void *vm, void (*body)(GcThread *thread)); // A thread that needs no place.
-bool vm_spawn(VmThread *thread, void *task);
+bool vm_spawn(VmThread *thread, void *task); // Of all who race to start a task, one does.
 // Both do nothing on a thread that is not the pool's.
 void vm_give_up_place(VmThread *thread);
 void vm_take_place(VmThread *thread);

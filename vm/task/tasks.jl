@@ -44,7 +44,6 @@ function _usual_sequel(task, code)
 end
 
 function schedule(task::Task)
-    istaskstarted(task) && error("schedule: Task not runnable")
     _native(:spawn, Nothing, task)
     return task
 end

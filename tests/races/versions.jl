@@ -1,0 +1,11 @@
+# Definitions for methods.jl, each of which leaves the callers time to use it.
+version(x) = 0.5; sleep(0.001)
+version(x::Int) = x; sleep(0.001)
+version(x::Real) = [1, 2]; sleep(0.001)
+inlined(x) = (version(x), nothing, version(x)); sleep(0.001)
+version(x::Int) = x % 2 == 0 ? (x, "2") : nothing; sleep(0.001)
+version(x::String) = x; sleep(0.001)
+called_back(x::Int) = (inspect(inlined(x)); x); sleep(0.001)
+version(x) = (1, 2.0, "3"); sleep(0.001)
+inlined(x) = (version(x), version(x)); sleep(0.001)
+version(x::Int) = "1"; sleep(0.001)
