@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { BATCHES = 200, CALLS = 500 };
+enum { BATCHES = 100, CALLS = 500 };
 
 static double now(void)
 {
@@ -34,7 +34,7 @@ int main(int argc, char **argv)
     CUstream stream;
     int failed = argc != 2 || cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) ||
                  cuCtxSetCurrent(context) || cuModuleLoadData(&module, argv[1]) ||
-                 cuModuleGetFunction(&function, module, "empty") || cuStreamCreate(&stream, 0);
+                 cuModuleGetFunction(&function, module, "kernel") || cuStreamCreate(&stream, 0);
     if (failed)
         return 1;
     MEASURE("cuCtxGetCurrent", cuCtxGetCurrent(&context));

@@ -2,7 +2,7 @@
 using CUDA
 
 function measure(call, name)
-    best = minimum(1:200) do _
+    best = minimum(1:100) do _
         start = time_ns()
         for _ in 1:500
             call()
@@ -22,4 +22,4 @@ function main(f, s)
     measure(() -> CUDA.unwrap(CUDA.Driver.cuLaunchKernel(f, 1, 1, 1, 1, 1, 1, 0, s, C_NULL, C_NULL)), "cuLaunchKernel")
     measure(() -> (@cuda idle(); nothing), "@cuda")
 end
-main(CuFunction(CuModule(ARGS[1]), "empty"), stream())
+main(CuFunction(CuModule(ARGS[1]), "kernel"), stream())

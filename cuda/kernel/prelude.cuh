@@ -43,6 +43,11 @@ INLINE Slot DIVIDE_BY_POWER(Slot b, Slot c) { return b.i / (1LL << c.u); }
 INLINE Slot REMAINDER_BY_POWER(Slot b, Slot c) { return b.i % (1LL << c.u); }
 INLINE Slot MULTIPLY_HIGH(Slot b, Slot c) { return __umul64hi(b.u, c.u); }
 
+// The optimiser would take a Float32 through double precision here.
+template <class T> INLINE Slot to_signed(T b) { return fabs(b) < (T)0x1p63 ? (int64_t)b : INT64_MIN; }
+INLINE Slot FLOAT_TO_SIGNED(Slot b) { return to_signed(b.f); }
+INLINE Slot FLOAT_TO_SIGNED(Single b) { return to_signed(b.value); }
+
 struct Access {
     Slot index, length;
 };

@@ -92,3 +92,11 @@ v = CUDA.zeros(Int, 1)
 amount() = 10
 @cuda bump!(v)
 println(Array(v))  # prints: [11]
+
+# A float that is out of range truncates to the same integer as on the host.
+truncate_kernel!(out, v) = (i = threadIdx().x; out[i] = unsafe_trunc(Int, v[i]); nothing)
+for T in (Float32, Float64)
+    local v, out = T[0.5, -3.7, 1e30, -1e30, NaN, Inf, 9.2e18, 2.0^63, -2.0^63], CUDA.zeros(Int, 9)
+    @cuda threads=9 truncate_kernel!(out, CuArray(v))
+    @assert Array(out) == unsafe_trunc.(Int, v)
+end
