@@ -26,9 +26,9 @@ static void *load(const VmRuntime *vm, const char *name, int flags, char *reason
         vm->options.locate_library ? vm->options.locate_library(vm->options.data, name) : NULL;
     void *handle = dlopen(located ? located : name, flags);
     for (int version = -1; !handle && version <= HIGHEST_VERSION; version++) {
-        const char *error = dlerror();
+        const char *error = dlerror(); // NULL if only RTLD_NOLOAD stood in the way.
         if (version < 0 || (version == 0 && !strstr(name, ".so") && !strchr(name, '/')))
-            snprintf(reason, LONGEST_REASON, "%s", error);
+            snprintf(reason, LONGEST_REASON, "%s", error ? error : "it is not loaded");
         char path[PATH_MAX];
         if (located || snprintf(path, sizeof path, version < 0 ? "%s.so" : "%s.so.%d", name,
                                 version) >= PATH_MAX)
@@ -174,6 +174,8 @@ bool foreign_find_symbol(VmThread *thread, VmSlot *slots)
 
 bool foreign_library_path(VmThread *thread, VmSlot *slots)
 {
-    const char *path = ((struct link_map *)slots[0].p)->l_name;
-    return vm_return(slots, vm_new_string(thread, path, strlen(path)));
+    const struct link_map *library;
+    if (!slots[0].p || dlinfo(slots[0].p, RTLD_DI_LINKMAP, &library) != 0)
+        return vm_raise_message(thread, "ArgumentError", "NULL library handle");
+    return vm_return(slots, vm_new_string(thread, library->l_name, strlen(library->l_name)));
 }

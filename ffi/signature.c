@@ -23,12 +23,18 @@ VmType *foreign_c_type(VmRuntime *vm, VmType *declared)
     return vm_is_plain(vm, declared) ? declared : NULL;
 }
 
+// It travels as its field would, but C does not widen it as a variadic argument.
+static bool is_struct_of_one_float(const VmType *type)
+{
+    return type->leaf_count == 1 && type->leaves[0].scalar == VM_FLOAT32 && type->field_count;
+}
+
 static ffi_type *describe_type(VmRuntime *vm, const VmType *type)
 {
     ffi_type *const scalars[] = {
         &ffi_type_sint8,  &ffi_type_uint8, &ffi_type_sint16, &ffi_type_uint16, &ffi_type_sint32,
         &ffi_type_uint32, &ffi_type_float, &ffi_type_sint64, &ffi_type_uint64, &ffi_type_double};
-    if (type->leaf_count <= 1)
+    if (type->leaf_count <= 1 && !is_struct_of_one_float(type))
         return type->leaf_count ? scalars[type->leaves[0].scalar] : &ffi_type_void;
     ffi_type *described = VM_NEW(&vm->arena, ffi_type, 1);
     described->type = FFI_TYPE_STRUCT;
@@ -42,7 +48,7 @@ static ffi_type *describe_type(VmRuntime *vm, const VmType *type)
 // C widens a variadic float or small integer. In a slot, that has already happened.
 static VmType *promoted(const VmRuntime *vm, VmType *type)
 {
-    if (type->leaf_count != 1)
+    if (type->leaf_count != 1 || is_struct_of_one_float(type))
         return type;
     return type->leaves[0].scalar == VM_FLOAT32 ? vm->types.float64
            : type->size < 4                     ? vm->types.int32

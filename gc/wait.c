@@ -122,10 +122,12 @@ void gc_unlock(GcThread *thread, GcLock *lock)
     gc_mutex_unlock(thread->heap, &lock->word);
 }
 
+// Gives the kernel's answer, or its error negated.
 static long membarrier(int command)
 {
     int saved = errno;
     long result = syscall(SYS_membarrier, command, 0, 0);
+    result = result < 0 ? -errno : result;
     errno = saved;
     return result;
 }
@@ -141,12 +143,17 @@ void gc_register_membarrier(void)
     membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
 }
 
+// The manual page promises that one success means success for ever. But the kernel allocates a mask
+// of processors for each call, and says so when it cannot.
 void gc_membarrier(void)
 {
-    if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0)
-        return;
-    gc_register_membarrier();
-    if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0)
+    long result = membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+    if (result == -EPERM)
+        gc_register_membarrier();
+    if (result != 0)
+        while ((result = membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) == -ENOMEM)
+            sched_yield();
+    if (result != 0)
         gc_fail("the kernel offers membarrier but refuses it; use", "--handshake=fence");
 }
 

@@ -20,3 +20,11 @@ if get_option('b_sanitize') == 'none'
     )
   endforeach
 endif
+
+test(
+  'scenarios without membarrier',
+  executable('without_membarrier', 'without_membarrier.c'),
+  args: [stillpoint, 'test', '--cuda=simulated', '--filter', 'g_', test_environment['SCENARIOS']],
+  depends: test_libraries,
+  suite: 'faults',
+)

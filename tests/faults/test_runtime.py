@@ -55,6 +55,11 @@ status == 0 || error("no thread")
 print(UInt(result[]))
 """
 
+RECURSION = """
+f(x::Cint)::Cint = ccall(@cfunction(f, Cint, (Cint,)), Cint, (Cint,), x)
+print(fetch(Threads.@spawn try f(Cint(1)) catch e; e end))
+"""
+
 
 class Faults(unittest.TestCase):
     maxDiff = None
@@ -77,6 +82,9 @@ class Faults(unittest.TestCase):
 
     def test_memory_for_an_adopted_thread(self):
         self.survives(ADOPTION, "1")
+
+    def test_memory_for_measuring_a_stack(self):
+        self.survives(RECURSION, "StackOverflowError()")
 
     def test_threads_for_tasks(self):
         self.survives(TASKS, "15", "-t", "2", kind="thread")

@@ -1,6 +1,8 @@
 // The ways in which a callback can arrive: on this thread, on others, after a fork, and at exit.
 #include "tests/natives/natives.h"
 
+#include "gc/poison.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -131,14 +133,20 @@ void nat_keep_calling(NatCallback callback)
     start_detached((Job){.callback = callback}, keep_calling);
 }
 
+// ASan does not lock its allocator across a fork, so a child may find it taken for ever. Under ASan
+// alone, a child that hangs is given up for another.
 int nat_call_in_forked_child(NatCallback callback)
 {
-    pid_t child = fork();
-    if (child == 0)
-        _exit(callback(0));
-    int status;
-    if (child < 0 || waitpid(child, &status, 0) < 0)
-        return -1;
+    int status, attempts = GC_ADDRESS_SANITIZER ? 4 : 1;
+    do {
+        pid_t child = fork();
+        if (child == 0) {
+            alarm(attempts > 1 ? 5 : 0);
+            _exit(callback(0));
+        }
+        if (child < 0 || waitpid(child, &status, 0) < 0)
+            return -1;
+    } while (--attempts && WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

@@ -345,3 +345,11 @@ Test(embed, a_thousand_runtimes_leave_nothing_behind)
         cr_expect(sigaction(i, NULL, &after) || after.sa_handler == before[i].sa_handler);
     cr_expect_str_eq(setlocale(LC_ALL, NULL), "C");
 }
+
+Test(opening, fails_when_the_process_has_no_key_left_for_thread_exits)
+{
+    pthread_key_t key;
+    while (pthread_key_create(&key, NULL) == 0)
+        continue;
+    cr_assert_null(sp_open(NULL));
+}

@@ -6,7 +6,8 @@
 
 #include "vm/interp/foreign_span.h"
 
-typedef uint64_t VmIntegerFunction(uint64_t, uint64_t, uint64_t);
+// Every call is made as a variadic one, which sets %al as a variadic callee needs it.
+typedef uint64_t VmIntegerFunction(uint64_t, ...);
 
 typedef struct VmMixed {
     uint64_t integer;

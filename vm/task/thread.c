@@ -16,27 +16,30 @@ enum {
     C_STACK_MARGIN = 192 << 10,
     // Measuring the first thread's stack reads /proc, which start-up has no time for.
     UNMEASURED_MAIN_STACK = 256 << 10,
+    UNMEASURED_STACK = 64 << 10,
     STACK_BYTES = (VM_STACK_SLOTS + 4 * VM_LARGEST_FRAME) * sizeof(VmSlot),
 };
 
 _Thread_local VmAttachment *vm_attachments;
 static pthread_key_t exit_key;
+static bool has_exit_key;
 
+// Measuring needs memory, and on the first thread /proc. Until it succeeds, the stack is taken to
+// be small.
 bool vm_measure_c_stack(VmThread *thread, const char *position)
 {
     pthread_attr_t attributes;
     if (thread->c_stack_is_measured)
         return true;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return position < thread->c_stack_limit - UNMEASURED_STACK;
+    void *lowest;
+    size_t size;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
     thread->c_stack_is_measured = true;
-    thread->c_stack_limit = NULL;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        void *lowest;
-        size_t size;
-        pthread_attr_getstack(&attributes, &lowest, &size);
-        pthread_attr_destroy(&attributes);
-        thread->c_stack_limit =
-            (char *)lowest + (size / 4 < C_STACK_MARGIN ? size / 4 : size / 8 + C_STACK_MARGIN / 2);
-    }
+    thread->c_stack_limit =
+        (char *)lowest + (size / 4 < C_STACK_MARGIN ? size / 4 : size / 8 + C_STACK_MARGIN / 2);
     return position < thread->c_stack_limit;
 }
 
@@ -79,7 +82,7 @@ static void release_at_exit(void *unused)
 
 static void create_exit_key(void)
 {
-    pthread_key_create(&exit_key, release_at_exit);
+    has_exit_key = pthread_key_create(&exit_key, release_at_exit) == 0;
 }
 
 static void forget_released_attachments(void)
@@ -118,6 +121,10 @@ static void enlist(VmThread *thread)
 
 VmThread *vm_prepare_thread(VmRuntime *vm)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_exit_key);
+    if (!has_exit_key)
+        return NULL;
     VmAttachment *attachment = calloc(1, sizeof *attachment);
     VmThread *thread = calloc(1, sizeof *thread);
     VmSlot *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
@@ -148,7 +155,6 @@ void vm_discard_thread(VmThread *thread)
 
 void vm_attach_thread(VmThread *thread)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     VmRuntime *vm = thread->vm;
     VmAttachment *attachment = thread->attachment;
     thread->c_errno = &errno;
@@ -156,7 +162,7 @@ void vm_attach_thread(VmThread *thread)
         (char *)__builtin_frame_address(0) - (gettid() == getpid() ? UNMEASURED_MAIN_STACK : 0);
     *attachment = (VmAttachment){vm, thread, 2, vm_attachments};
     vm_attachments = attachment;
-    pthread_once(&once, create_exit_key);
+    // Should this fail, the thread is released when the runtime closes.
     pthread_setspecific(exit_key, attachment);
     gc_attach(vm->heap, &thread->gc);
     enlist(thread);
