@@ -38,6 +38,7 @@ COMPUTE = ["fib", "nbody", "spectral", "fannkuch", "mandelbrot"]
 EVERYDAY = ["strings", "dict", "sorting", "closures", "errors", "dispatch", "globals"]
 WIDER = ["search", "evaluator", "distance", "sieve", "records"]
 WIDER += ["queens", "events", "product", "machine", "trie"]
+WIDER += ["life", "tokens", "balanced", "compress", "clusters"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),

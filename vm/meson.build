@@ -33,6 +33,7 @@ vm_sources = front_sources + base_sources + files(
   'specialize/call.c',
   'specialize/control.c',
   'specialize/convert.c',
+  'specialize/decide.c',
   'specialize/emit.c',
   'specialize/evaluate.c',
   'specialize/guess.c',

@@ -122,7 +122,7 @@ void cuda_refuse_instruction(Translation *translation, const Activation *activat
     if (allocates(opcode))
         reason = vm_arena_format(arena, "a kernel cannot allocate, and this allocates a %s",
                                  type_text(translation, instruction->k.p));
-    else if (opcode == VM_CALL_NATIVE)
+    else if (opcode == VM_CALL_NATIVE || opcode == VM_CALL_QUICK)
         reason = "a kernel cannot allocate or call the host's runtime, and this does";
     else if (opcode == VM_CALL_DYNAMIC)
         reason = vm_arena_format(

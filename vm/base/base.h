@@ -35,9 +35,8 @@ typedef struct VmElements {
 
 static inline VmElements vm_elements(const VmVector *vector)
 {
-    const VmBuffer *buffer = __atomic_load_n(&vector->buffer, __ATOMIC_ACQUIRE);
-    int64_t length = __atomic_load_n(&buffer->length, __ATOMIC_RELAXED);
-    return (VmElements){buffer->data, (size_t)length, buffer->owner};
+    const VmBuffer *buffer = vm_buffer_of(vector);
+    return (VmElements){buffer->data, (size_t)vm_length_of(buffer), buffer->owner};
 }
 
 // text.c. Gives -1, 0 or 1.

@@ -1,20 +1,24 @@
 # Dictionaries, which keep their entries in the order of insertion.
 #
-# Entry i is hashes[i], keys[i] and vals[i]. A live entry's hash is odd, and a deleted one's is 0.
-# `slots` is an open-addressed table of entry numbers, which hash_table.c probes. It is at most
-# half full. Deleted entries keep their slots until the table is next rebuilt.
+# A live entry's hash is odd, and a deleted one's is 0. Deleted entries keep their places until the
+# Dict is next rebuilt. hash_table.c finds entries by their hashes, and knows the fields below.
 
 abstract type AbstractDict{K,V} end
 
+struct _Entry{K,V}
+    hash::UInt64
+    key::K
+    value::V
+end
+
 mutable struct Dict{K,V} <: AbstractDict{K,V}
-    slots::Vector{UInt32}
-    const hashes::Vector{UInt64}
-    const keys::Vector{K}
-    const vals::Vector{V}
+    const entries::Vector{_Entry{K,V}}
+    room::Int # It is rebuilt before it gets more entries.
     deleted::Int
     floor::Int # No entry before this one is live.
     changing::Bool
-    Dict{K,V}() where {K,V} = new{K,V}(_vector(UInt32, 16, 16), UInt64[], K[], V[], 0, 1, false)
+    slots::Vector{UInt32} # A table of entry numbers, at most half full. A small Dict has none.
+    Dict{K,V}() where {K,V} = new{K,V}(_Entry{K,V}[], 8, 0, 1, false)
 end
 
 # Compares its keys with `===`.
@@ -53,25 +57,23 @@ function _insert_all!(d, entries)
     return d
 end
 
-# The key's entry, or 0.
-@inline function _entry(d::Dict, key)
-    i = if key isa String
-        _native(:table_find_string, Int64, d.slots, key, _seed)
-    else
-        _native(:table_find, Int64, d.slots, hash(key)::UInt64, 0)
-    end
-    return i == 0 || isequal(key, _get(d.keys, i)) ? i : _later_entry(d, key, i)
+# The number of the key's entry, or 0.
+@inline function _entry(d::Dict, key, code::UInt64=hash(key)::UInt64)
+    i = _native(:table_find, Int64, d, code, 0)
+    i == 0 && return 0
+    return isequal(key, _key(d, i)) ? i : _later_entry(d, key, code, i)
 end
 
-@noinline function _later_entry(d::Dict, key, after::Int)
-    code = hash(key)::UInt64
+@noinline function _later_entry(d::Dict, key, code::UInt64, i::Int)
     while true
-        i = _native(:table_find, Int64, d.slots, code, after)
-        i > after || return 0
-        isequal(key, _get(d.keys, i)) && return i
-        after = i
+        i = _native(:table_find, Int64, d, code, i)
+        (i == 0 || isequal(key, _key(d, i))) && return i
     end
 end
+
+@inline _key(d::Dict, i::Int) = _get(d.entries, i, :key)
+@inline _value(d::Dict, i::Int) = _get(d.entries, i, :value)
+@inline _is_live(d::Dict, i::Int) = _get(d.entries, i, :hash) !== 0x0000000000000000
 
 # Entries that two tasks had mixed up would never be found again, and would slow every search. So
 # the second task to add or remove one gets an error.
@@ -86,68 +88,62 @@ end
     return d
 end
 
-@noinline function _add_entry!(d::Dict{K,V}, key, value) where {K,V}
-    code = hash(key)::UInt64
+@noinline function _add_entry!(d::Dict{K,V}, key, code::UInt64, value) where {K,V}
     stored_key = _convert(K, key)
     key isa K || isequal(stored_key, key) ||
         throw(ArgumentError("$(repr(key)) is not a valid key for type $K"))
-    stored_value = _convert(V, value)
+    entry = _new(_Entry{K,V}, code | 0x0000000000000001, stored_key, _convert(V, value))
     _alone_in(d) do
-        _length(d.hashes) < _length(d.slots) >> 1 || _rebuild!(d, 2 * length(d))
-        _push!(d.keys, stored_key)
-        _push!(d.vals, stored_value)
-        _push!(d.hashes, code | 0x0000000000000001)
-        _native(:table_link, Nothing, d.slots, d.hashes, _length(d.hashes))
+        _length(d.entries) < d.room || _rebuild!(d, 2 * length(d))
+        _push!(d.entries, entry)
+        _native(:table_link, Int64, d)
     end
-    return stored_value
+    return entry.value
 end
 
 # Drops the deleted entries, and makes a table with room for `capacity`.
-function _rebuild!(d::Dict, capacity::Int)
+@noinline function _rebuild!(d::Dict, capacity::Int)
+    capacity < 1 << 30 || throw(OutOfMemoryError())
     if d.deleted > 0
         kept = 0
-        for i in eachindex(d.hashes)
-            d.hashes[i] == 0 && continue
-            kept += 1
-            d.hashes[kept], d.keys[kept], d.vals[kept] = d.hashes[i], d.keys[i], d.vals[i]
+        for i in 1:_length(d.entries)
+            _is_live(d, i) && _set!(d.entries, _get(d.entries, i), kept += 1)
         end
         _truncate!(d, kept)
     end
-    capacity < 1 << 30 || throw(OutOfMemoryError())
-    # A small table costs little memory, so it is kept emptier.
     wanted = max(capacity, length(d), 4)
+    wanted <= d.room && !isdefined(d, :slots) && return d
+    # A small table costs little memory, so it is kept emptier.
     size = 1 << (64 - leading_zeros((wanted < 1 << 15 ? 4 : 2) * wanted - 1))
     slots = _vector(UInt32, size, size)
-    _native(:table_link, Nothing, slots, d.hashes, 1)
+    _native(:table_fill, Int64, slots, d.entries)
     d.slots = slots
+    d.room = size >> 1
     return d
 end
 
 function _truncate!(d::Dict, count::Int)
-    resize!(d.hashes, count)
-    resize!(d.keys, count)
-    resize!(d.vals, count)
+    _native(:vector_resize, Nothing, d.entries, count)
     d.deleted = 0
     d.floor = 1
     return d
 end
 
-function _remove_entry!(d::Dict{K,V}, i::Int) where {K,V}
-    value = d.vals[i]
+function _remove_entry!(d::Dict, i::Int)
+    value = _value(d, i)
     _alone_in(d) do
-        d.hashes[i] == 0 && return
-        _native(:table_unlink, Nothing, d.slots, d.hashes[i], i)
-        d.hashes[i] = 0x0000000000000000
-        _is_plain(K) || _native(:vector_unset, Nothing, d.keys, i)
-        _is_plain(V) || _native(:vector_unset, Nothing, d.vals, i)
+        _is_live(d, i) || return
+        _native(:table_unlink, Int64, d, _get(d.entries, i, :hash), i)
+        _set!(d.entries, 0x0000000000000000, i, :hash)
+        _is_plain(eltype(d.entries)) || _native(:vector_unset, Nothing, d.entries, i)
         d.deleted += 1
     end
     return value
 end
 
 @inline function _next_entry(d::Dict, i::Int)
-    while i <= _length(d.hashes)
-        _get(d.hashes, i) === 0x0000000000000000 || return i
+    while i <= _length(d.entries)
+        _is_live(d, i) && return i
         i += 1
     end
     return 0
@@ -160,38 +156,41 @@ function _first_entry(d::Dict)
     return i
 end
 
-length(d::Dict) = _length(d.hashes) - d.deleted
+length(d::Dict) = _length(d.entries) - d.deleted
 function sizehint!(d::Dict, n::Integer)
-    return 2n > length(d.slots) ? _alone_in(() -> _rebuild!(d, Int64(n)), d) : d
+    return n > d.room ? _alone_in(() -> _rebuild!(d, Int64(n)), d) : d
 end
 empty!(d::Dict) = _alone_in(() -> _rebuild!(_truncate!(d, 0), 0), d)
 pop!(d::Dict) = (entry = first(d); _remove_entry!(d, _first_entry(d)); entry)
 
 @inline function iterate(d::Dict{K,V}, from::Int=_first_entry(d)) where {K,V}
     i = from == 0 ? 0 : _next_entry(d, from)
-    return i == 0 ? nothing : (_new(Pair{K,V}, _get(d.keys, i), _get(d.vals, i)), i + 1)
+    return i == 0 ? nothing : (_new(Pair{K,V}, _key(d, i), _value(d, i)), i + 1)
 end
 
 haskey(d::Dict, key) = _entry(d, key) != 0
-getindex(d::Dict, key) = (i = _entry(d, key); i == 0 ? throw(KeyError(key)) : _get(d.vals, i))
-get(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _get(d.vals, i))
-getkey(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _get(d.keys, i))
+getindex(d::Dict, key) = (i = _entry(d, key); i == 0 ? throw(KeyError(key)) : _value(d, i))
+get(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _value(d, i))
+getkey(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _key(d, i))
 delete!(d::Dict, key) = (i = _entry(d, key); i == 0 || _remove_entry!(d, i); d)
 
 @inline function setindex!(d::Dict{K,V}, value, key) where {K,V}
-    i = _entry(d, key)
+    code = hash(key)::UInt64
+    i = _entry(d, key, code)
     if i == 0
-        _add_entry!(d, key, value)
+        _add_entry!(d, key, code, value)
     else
-        K <: Union{_Bits,Char,Symbol,String} && _is_concrete(K) || (d.keys[i] = key)
-        d.vals[i] = value
+        is_same = K <: Union{_Bits,Char,Symbol,String} && _is_concrete(K)
+        is_same || _set!(d.entries, _convert(K, key), i, :key)
+        _set!(d.entries, _convert(V, value), i, :value)
     end
     return d
 end
 
 function get!(d::Dict, key, default)
-    i = _entry(d, key)
-    return i == 0 ? _add_entry!(d, key, default) : _get(d.vals, i)
+    code = hash(key)::UInt64
+    i = _entry(d, key, code)
+    return i == 0 ? _add_entry!(d, key, code, default) : _value(d, i)
 end
 
 length(d::IdDict) = length(d.entries)

@@ -4,6 +4,8 @@
 // of `size - 1`, hold an entry's number, and the others a tag from that entry's hash. So a search
 // seldom looks at an entry in vain. A deleted entry leaves its slot with all bits set.
 //
+// A Dict with few entries has no table, and all its hashes are looked at instead.
+//
 // Racing tasks may leave the table in any state, so every probe ends after one round of it.
 #include "vm/base/base.h"
 
@@ -47,6 +49,27 @@ static bool text_hash(VmThread *thread, VmSlot *slots)
     return true;
 }
 
+static uint64_t string_hash(VmSlot string, VmSlot seed, VmSlot unused)
+{
+    (void)unused;
+    const VmString *text = string.p;
+    return hash_text((VmText){text->bytes, (size_t)text->length}, seed.u);
+}
+
+typedef struct Dict {
+    VmVector *entries;
+    int64_t room, deleted, floor;
+    bool changing;
+    _Atomic(VmVector *) slots;
+} Dict;
+
+// The hash of entry `number`, which is its first field.
+static inline uint64_t hash_of(const VmVector *vector, VmElements entries, size_t number)
+{
+    size_t size = vm_type_of(vector)->buffer->layout.element_size;
+    return *(const uint64_t *)((const char *)entries.data + (number - 1) * size);
+}
+
 typedef struct Probe {
     uint32_t *slots, mask, at, tag;
 } Probe;
@@ -73,54 +96,67 @@ static inline uint32_t *find_slot(Probe probe, uint32_t after)
     return NULL;
 }
 
-// (slots, hash, entry or 0) -> the next entry after that one which may have the hash, or 0
-static bool table_find(VmThread *thread, VmSlot *slots)
+// The next entry after `after` that may have the hash, or 0.
+static uint64_t table_find(VmSlot dict, VmSlot hash, VmSlot after)
 {
-    (void)thread;
-    Probe probe = start_probe(slots[0].p, slots[1].u);
-    const uint32_t *slot = find_slot(probe, (uint32_t)slots[2].u);
-    slots[0].u = slot ? *slot & probe.mask : 0;
-    return true;
-}
-
-// (slots, string, seed) -> the first entry that may be that string's, or 0
-static bool table_find_string(VmThread *thread, VmSlot *slots)
-{
-    const VmString *string = slots[1].p;
-    slots[1].u = hash_text((VmText){string->bytes, (size_t)string->length}, slots[2].u);
-    slots[2].u = 0;
-    return table_find(thread, slots);
-}
-
-// (slots, hashes, first entry). Gives a slot to each entry from that one on.
-static bool table_link(VmThread *thread, VmSlot *slots)
-{
-    VmElements hashes = vm_elements(slots[1].p);
-    for (size_t i = slots[2].u - 1; i < hashes.count; i++) {
-        Probe probe = start_probe(slots[0].p, ((const uint64_t *)hashes.data)[i]);
-        uint32_t *slot = find_slot(probe, probe.mask);
-        if (!slot || i + 1 >= probe.mask)
-            return vm_raise_message(thread, "ErrorException", "a Dict's table is full");
-        *slot = probe.tag | (uint32_t)(i + 1);
+    const Dict *table = dict.p;
+    const VmVector *slots = table->slots;
+    if (slots) {
+        Probe probe = start_probe(slots, hash.u);
+        const uint32_t *slot = find_slot(probe, (uint32_t)after.u);
+        uint32_t entry = slot ? *slot & probe.mask : 0;
+        return entry > after.u ? entry : 0;
     }
-    return true;
+    VmElements entries = vm_elements(table->entries);
+    uint64_t found = 0;
+    for (size_t number = entries.count; number > after.u; number--)
+        found = hash_of(table->entries, entries, number) == (hash.u | 1) ? number : found;
+    return found;
 }
 
-// (slots, hash, entry)
-static bool table_unlink(VmThread *thread, VmSlot *slots)
+// Gives a slot to each entry from `first` on. Only a race can leave none for one.
+static uint64_t link_from(const VmVector *slots, const VmVector *vector, VmElements entries,
+                          size_t first)
 {
-    (void)thread;
-    uint32_t *slot = find_slot(start_probe(slots[0].p, slots[1].u), (uint32_t)slots[2].u - 1);
+    for (size_t number = first; number && number <= entries.count; number++) {
+        Probe probe = start_probe(slots, hash_of(vector, entries, number));
+        uint32_t *slot = find_slot(probe, probe.mask);
+        if (slot && number < probe.mask)
+            *slot = probe.tag | (uint32_t)number;
+    }
+    return 0;
+}
+
+static uint64_t table_fill(VmSlot slots, VmSlot entries, VmSlot unused)
+{
+    (void)unused;
+    return link_from(slots.p, entries.p, vm_elements(entries.p), 1);
+}
+
+// For the last entry.
+static uint64_t table_link(VmSlot dict, VmSlot unused, VmSlot also_unused)
+{
+    (void)unused, (void)also_unused;
+    const Dict *table = dict.p;
+    VmElements entries = vm_elements(table->entries);
+    return table->slots ? link_from(table->slots, table->entries, entries, entries.count) : 0;
+}
+
+static uint64_t table_unlink(VmSlot dict, VmSlot hash, VmSlot entry)
+{
+    const VmVector *slots = ((const Dict *)dict.p)->slots;
+    uint32_t *slot = slots ? find_slot(start_probe(slots, hash.u), (uint32_t)entry.u - 1) : NULL;
     if (slot)
         *slot = DELETED;
-    return true;
+    return 0;
 }
 
 const VmNative vm_hash_table_natives[] = {
     {"text_hash", text_hash},
-    {"table_find", table_find},
-    {"table_find_string", table_find_string},
-    {"table_link", table_link},
-    {"table_unlink", table_unlink},
+    {"string_hash", .quick = string_hash},
+    {"table_find", .quick = table_find},
+    {"table_fill", .quick = table_fill},
+    {"table_link", .quick = table_link},
+    {"table_unlink", .quick = table_unlink},
     {NULL, NULL},
 };

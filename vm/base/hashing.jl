@@ -1,10 +1,5 @@
 # Hashing. Values that are `isequal` hash alike, so 1, 0x01 and 1.0 are one key.
 
-@inline function _mix(bits::UInt64, seed::UInt64)
-    product = _mul(_xor(bits, seed), 0xd6e8feb86659fd93)
-    return _xor(product, _shr(product, 32))
-end
-
 objectid(x) = _native(:identity_hash, UInt64, _boxed(x))
 
 const _seed = 0x2545f4914f6cdd1d
@@ -13,6 +8,7 @@ hash(x) = hash(x, _seed)
 hash(x, seed::UInt64) = _mix(objectid(x), seed)
 hash(x::Union{_Whole,Char}, seed::UInt64) = _mix(_cast(UInt64, x), seed)
 hash(x::Symbol, seed::UInt64) = _mix(_cast(UInt64, _data(x)), seed)
+hash(s::String, seed::UInt64) = _native(:string_hash, UInt64, s, seed)
 hash(s::AbstractString, seed::UInt64) = _native(:text_hash, UInt64, _span(s), seed)
 function hash(x::_Float, seed::UInt64)
     isinteger(x) && _fits(Int64, x) && return hash(_cast(Int64, x), seed)

@@ -115,7 +115,7 @@ static inline VmSlot *vm_next_frame(const VmThread *thread)
 
 // dispatch_loop.c
 bool vm_run(VmThread *thread, const VmCode *code, VmSlot *frame);
-const void *const *vm_handlers(void); // By opcode.
+const void *const *vm_handlers(void); // By vm_handler_number.
 
 // frames.c
 extern const VmInstruction vm_outermost; // The position of a thread that runs no script.
@@ -125,6 +125,8 @@ int vm_locate(const GcThread *thread, const GcPlace **places, int capacity);
 // boundary to C, where it publishes the position from which C was called.
 const VmInstruction *vm_unwind(VmThread *thread);
 bool vm_poll(VmThread *thread, bool is_safepoint);
+// For a call that found the poll word raised, or the stack full, once `frame` was in place.
+bool vm_enter_slowly(VmThread *thread, const VmInstruction *start, VmSlot *frame);
 
 // dynamic.c
 VmDynamicCall *vm_new_dynamic_call(VmRuntime *vm, VmType *declared);

@@ -87,3 +87,11 @@ bool vm_poll(VmThread *thread, bool is_safepoint)
     }
     return true;
 }
+
+bool vm_enter_slowly(VmThread *thread, const VmInstruction *start, VmSlot *frame)
+{
+    vm_publish(thread, start - 1, frame);
+    if (frame > thread->stack_limit)
+        return vm_raise(thread, "StackOverflowError", NULL, 0);
+    return vm_poll(thread, thread->vm->options.polls <= VM_POLL_CALLS);
+}

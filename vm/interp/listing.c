@@ -6,10 +6,10 @@
 static VmOpcode opcode_of(const VmInstruction *instruction)
 {
     const void *const *handlers = vm_handlers();
-    VmOpcode opcode = 0;
-    while (handlers[opcode] != instruction->handler)
-        opcode++;
-    return opcode;
+    int number = 0;
+    while (handlers[number] != instruction->handler)
+        number++;
+    return vm_first_opcode(number);
 }
 
 static void print_site(FILE *out, const VmSite *site)

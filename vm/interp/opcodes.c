@@ -1,3 +1,4 @@
+// What the tables of opcodes.h say about each opcode, for the specialiser.
 #include "vm/interp/opcodes.h"
 
 // clang-format off
@@ -30,6 +31,29 @@ int vm_opcode_traits(VmOpcode opcode)
 const char *vm_opcode_name(VmOpcode opcode)
 {
     return opcodes[opcode].name;
+}
+
+#define FIRST(name, unused) VM_##name,
+#define SECOND(unused, name) VM_##name,
+static const uint16_t firsts[] = {VM_FIRSTS(FIRST, )}, seconds[] = {VM_SECONDS(, SECOND)};
+enum {
+    FIRST_COUNT = sizeof firsts / sizeof *firsts,
+    SECOND_COUNT = sizeof seconds / sizeof *seconds
+};
+
+int vm_handler_number(VmOpcode opcode, VmOpcode next)
+{
+    for (int row = 0; row < FIRST_COUNT; row++)
+        for (int column = 0; firsts[row] == opcode && column < SECOND_COUNT; column++)
+            if (seconds[column] == next)
+                return VM_OPCODE_COUNT + row * SECOND_COUNT + column;
+    return (int)opcode;
+}
+
+VmOpcode vm_first_opcode(int handler_number)
+{
+    int pair = handler_number - VM_OPCODE_COUNT;
+    return pair < 0 ? handler_number : firsts[pair / SECOND_COUNT];
 }
 
 bool vm_compute(VmOpcode opcode, VmSlot b, VmSlot c, VmSlot *result)

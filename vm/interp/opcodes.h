@@ -48,31 +48,32 @@ static inline int64_t vm_toward_zero(int64_t value, uint64_t power)
 }
 
 // Each also has a form NAME_K, the next opcode, in which `c` is the constant.
-#define VM_BINARY_OPERATIONS(X)                                             \
-    X(ADD, u, b.u + c.u)                                                    \
-    X(SUBTRACT, u, b.u - c.u)                                               \
-    X(MULTIPLY, u, b.u *c.u)                                                \
-    X(MULTIPLY_HIGH, u, (uint64_t)((unsigned __int128)b.u * c.u >> 64))     \
-    X(AND, u, b.u &c.u)                                                     \
-    X(OR, u, b.u | c.u)                                                     \
-    X(XOR, u, b.u ^ c.u)                                                    \
-    X(SHIFT_LEFT, u, b.u << (c.u & 63))                                     \
-    X(SHIFT_RIGHT, u, b.u >> (c.u & 63))                                    \
-    X(SHIFT_RIGHT_SIGNED, i, b.i >> (c.u & 63))                             \
-    X(DIVIDE_BY_POWER, i, vm_toward_zero(b.i, c.u) >> c.u)   /* b ÷ 2^c */ \
-    X(REMAINDER_BY_POWER, i, b.i - vm_toward_zero(b.i, c.u)) /* b % 2^c */  \
-    X(FLOAT_ADD, f, b.f + c.f)                                              \
-    X(FLOAT_SUBTRACT, f, b.f - c.f)                                         \
-    X(FLOAT_MULTIPLY, f, b.f *c.f)                                          \
-    X(FLOAT_DIVIDE, f, b.f / c.f)                                           \
-    X(FLOAT_REMAINDER, f, fmod(b.f, c.f))                                   \
-    X(EQUAL, u, b.u == c.u)                                                 \
-    X(LESS, u, b.i < c.i)                                                   \
-    X(LESS_EQUAL, u, b.i <= c.i)                                            \
-    X(BELOW, u, b.u < c.u)                                                  \
-    X(BELOW_EQUAL, u, b.u <= c.u)                                           \
-    X(FLOAT_EQUAL, u, b.f == c.f)                                           \
-    X(FLOAT_LESS, u, b.f < c.f)                                             \
+#define VM_BINARY_OPERATIONS(X)                                                          \
+    X(ADD, u, b.u + c.u)                                                                 \
+    X(SUBTRACT, u, b.u - c.u)                                                            \
+    X(MULTIPLY, u, b.u *c.u)                                                             \
+    X(MULTIPLY_HIGH, u, (uint64_t)((unsigned __int128)b.u * c.u >> 64))                  \
+    X(MIX, u, (b.u ^ c.u) * 0xd6e8feb86659fd93 ^ (b.u ^ c.u) * 0xd6e8feb86659fd93 >> 32) \
+    X(AND, u, b.u &c.u)                                                                  \
+    X(OR, u, b.u | c.u)                                                                  \
+    X(XOR, u, b.u ^ c.u)                                                                 \
+    X(SHIFT_LEFT, u, b.u << (c.u & 63))                                                  \
+    X(SHIFT_RIGHT, u, b.u >> (c.u & 63))                                                 \
+    X(SHIFT_RIGHT_SIGNED, i, b.i >> (c.u & 63))                                          \
+    X(DIVIDE_BY_POWER, i, vm_toward_zero(b.i, c.u) >> c.u)   /* b ÷ 2^c */              \
+    X(REMAINDER_BY_POWER, i, b.i - vm_toward_zero(b.i, c.u)) /* b % 2^c */               \
+    X(FLOAT_ADD, f, b.f + c.f)                                                           \
+    X(FLOAT_SUBTRACT, f, b.f - c.f)                                                      \
+    X(FLOAT_MULTIPLY, f, b.f *c.f)                                                       \
+    X(FLOAT_DIVIDE, f, b.f / c.f)                                                        \
+    X(FLOAT_REMAINDER, f, fmod(b.f, c.f))                                                \
+    X(EQUAL, u, b.u == c.u)                                                              \
+    X(LESS, u, b.i < c.i)                                                                \
+    X(LESS_EQUAL, u, b.i <= c.i)                                                         \
+    X(BELOW, u, b.u < c.u)                                                               \
+    X(BELOW_EQUAL, u, b.u <= c.u)                                                        \
+    X(FLOAT_EQUAL, u, b.f == c.f)                                                        \
+    X(FLOAT_LESS, u, b.f < c.f)                                                          \
     X(FLOAT_LESS_EQUAL, u, b.f <= c.f)
 
 // X(name, member, value, when it raises DivideError)
@@ -166,8 +167,11 @@ enum {
     X(NEW_3, VM_SITE)                 /* ... and d as its third */                               \
     X(CHECK_DEFINED, VM_SITE)         /* Raises UndefRefError if b is NULL. */                   \
     X(LENGTH, VM_REMOVABLE)           /* a = length(b), for a vector */                          \
-    X(ELEMENT, VM_SITE)     /* a = the address of element c, of size k, in d's buffer b */       \
-    X(APPEND, VM_SITE)      /* Lengthens vector b by one; a = its length */                      \
+    X(ELEMENT, VM_SITE)               /* a = the address of element c, of size k, in vector b */ \
+    X(ELEMENT_IN, VM_SITE)            /* The same, in d, which was its buffer */                 \
+    X(APPEND, VM_SITE)                /* Lengthens vector b by one; a = its length */            \
+    X(PUSH_WORD, VM_SITE)             /* Lengthens vector b by c. */                             \
+    X(PUSH_REFERENCE, VM_SITE)                                                                   \
     X(DROP_LAST, 0)         /* Shortens vector b by one, and clears k words of references. */    \
     X(GET_BYTE, VM_SITE)    /* a = byte c of string b, checked */                                \
     X(ATOMIC, 0)            /* a = the old value of a field of b; k is a VmAtomic */             \
@@ -177,6 +181,7 @@ enum {
     X(CALL, VM_SITE | VM_OUTGOING)         /* a = the result of the code at `target` */          \
     X(CALL_DYNAMIC, VM_SITE | VM_OUTGOING) /* The same; k is the VmDynamicCall that finds it. */ \
     X(CALL_NATIVE, VM_SITE | VM_OUTGOING)  /* The same, for the VmNativeFunction k */            \
+    X(CALL_QUICK, 0)                       /* a = k(b, c, d), for a VmQuickFunction */           \
     X(RETURN, 0)                           /* Returns b. */                                      \
     X(RETURN_MANY, VM_OUTGOING)            /* Returns its k arguments. */                        \
     X(RETURN_TO_C, 0)                                                                            \
@@ -195,24 +200,41 @@ enum {
     X(BRANCH, 0) /* Only in the IR: becomes one of VM_JUMPS. */
 
 // clang-format off
+// Applies VM_OPCODE, which its user defines, to the name of each opcode.
+#define VM_ONE(name, ...) VM_OPCODE(name)
+#define VM_WITH_CONSTANT(name, ...) VM_OPCODE(name) VM_OPCODE(name##_K)
+#define VM_WITH_POLL(name, ...) VM_OPCODE(name) VM_OPCODE(POLL_##name)
+#define VM_FOUR(name, ...) \
+    VM_OPCODE(LOAD_##name) VM_OPCODE(GET_##name) VM_OPCODE(STORE_##name) VM_OPCODE(SET_##name)
+#define VM_EACH_OPCODE                     \
+    VM_UNARY_OPERATIONS(VM_ONE)            \
+    VM_BINARY_OPERATIONS(VM_WITH_CONSTANT) \
+    VM_FUSED_OPERATIONS(VM_ONE)            \
+    VM_DIVISIONS(VM_ONE)                   \
+    VM_JUMPS(VM_WITH_POLL)                 \
+    VM_ACCESSES(VM_FOUR)                   \
+    VM_OTHER_OPERATIONS(VM_ONE)
+
 typedef enum VmOpcode {
-#define ONE(name, ...) VM_##name,
-#define WITH_CONSTANT(name, ...) VM_##name, VM_##name##_K,
-#define WITH_POLL(name, ...) VM_##name, VM_POLL_##name,
-#define ACCESS(name, ...) VM_LOAD_##name, VM_GET_##name, VM_STORE_##name, VM_SET_##name,
-    VM_UNARY_OPERATIONS(ONE)
-    VM_BINARY_OPERATIONS(WITH_CONSTANT)
-    VM_FUSED_OPERATIONS(ONE)
-    VM_DIVISIONS(ONE)
-    VM_JUMPS(WITH_POLL)
-    VM_ACCESSES(ACCESS)
-    VM_OTHER_OPERATIONS(ONE)
-#undef ONE
-#undef WITH_CONSTANT
-#undef WITH_POLL
-#undef ACCESS
+#define VM_OPCODE(name) VM_##name,
+    VM_EACH_OPCODE
+#undef VM_OPCODE
     VM_OPCODE_COUNT
 } VmOpcode;
+
+// A dispatch costs more than most instructions do. So where one of the commonest instructions is
+// followed by another, a single handler runs both. The second stays in place, for jumps to it.
+#define VM_FIRSTS(X, Y)                                                                          \
+    X(LITERAL, Y) X(MOVE, Y) X(LOAD_WORD, Y) X(LOAD_REFERENCE, Y) X(GET_WORD, Y) X(LENGTH, Y)    \
+    X(ADD, Y) X(ADD_K, Y) X(SUBTRACT_K, Y) X(IF_EQUAL_N, Y) X(IF_NOT_EQUAL_N, Y)                 \
+    X(IF_NOT_TYPE_N, Y)
+#define VM_SECONDS(first, X)                                                                     \
+    X(first, LITERAL) X(first, MOVE) X(first, LOAD_WORD) X(first, LOAD_REFERENCE)                \
+    X(first, GET_WORD) X(first, GET_REFERENCE) X(first, SET_WORD) X(first, LENGTH) X(first, ADD) \
+    X(first, ADD_K) X(first, IF_EQUAL_N) X(first, IF_NOT_EQUAL_N) X(first, IF_LESS)              \
+    X(first, IF_LESS_EQUAL) X(first, IF_NOT_TYPE_N) X(first, JUMP) X(first, POLL_COUNT_UP)       \
+    X(first, CALL) X(first, CALL_NATIVE) X(first, RETURN)
+#define VM_EACH_PAIR(X) VM_FIRSTS(VM_SECONDS, X)
 // clang-format on
 
 // `opcode` is one of the four for VM_INT8.
@@ -230,5 +252,8 @@ static inline bool vm_is_binary(VmOpcode opcode)
 
 int vm_opcode_traits(VmOpcode opcode);
 const char *vm_opcode_name(VmOpcode opcode);
+// Handlers are numbered by opcode, and those of the pairs come after.
+int vm_handler_number(VmOpcode opcode, VmOpcode next);
+VmOpcode vm_first_opcode(int handler_number);
 // Computes a unary or binary operation or a division. Returns false for any other, or an error.
 bool vm_compute(VmOpcode opcode, VmSlot b, VmSlot c, VmSlot *result);

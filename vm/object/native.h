@@ -18,10 +18,15 @@
 
 typedef bool VmNativeFunction(VmThread *thread, VmSlot *slots);
 
+// The cheaper kind, for one that takes at most three slots, gives one, and can neither fail nor
+// reach a safepoint.
+typedef uint64_t VmQuickFunction(VmSlot first, VmSlot second, VmSlot third);
+
 // A table of them ends with a NULL name.
 typedef struct VmNative {
     const char *name;
     VmNativeFunction *function;
+    VmQuickFunction *quick; // In place of `function`.
 } VmNative;
 
 extern const VmNative vm_vector_natives[], vm_runtime_natives[], vm_task_natives[],

@@ -5,17 +5,19 @@
 
 #include <string.h>
 
-static void *allocate(VmThread *thread, VmType *type, size_t size)
+void *vm_allocate_sized(VmThread *thread, const VmType *type, size_t size)
 {
-    void *object = gc_allocate(&thread->gc, &type->layout, size);
-    if (!object)
+    void *object = size <= GC_LARGEST_SMALL
+                       ? gc_try_allocate(&thread->gc, &type->layout, gc_size_class(size))
+                       : NULL;
+    if (!object && !(object = gc_allocate(&thread->gc, &type->layout, size)))
         vm_allocation_failed(thread);
     return object;
 }
 
 void *vm_allocate(VmThread *thread, VmType *type)
 {
-    return allocate(thread, type, type->size);
+    return vm_allocate_sized(thread, type, type->size);
 }
 
 void *vm_box(VmThread *thread, VmType *type, const void *bytes)
@@ -190,7 +192,7 @@ static VmString *fill_string(VmString *string, const char *bytes, size_t length)
 VmString *vm_new_string(VmThread *thread, const char *bytes, size_t length)
 {
     size_t size = length > INT64_MAX / 2 ? INT64_MAX / 2 : sizeof(VmString) + length + 1;
-    return fill_string(allocate(thread, thread->vm->types.string, size), bytes, length);
+    return fill_string(vm_allocate_sized(thread, thread->vm->types.string, size), bytes, length);
 }
 
 VmString *vm_permanent_string(VmRuntime *vm, VmType *type, const char *bytes, size_t length)

@@ -26,7 +26,18 @@ typedef struct VmVector {
     VmBuffer *buffer;
 } VmVector;
 
+static inline VmBuffer *vm_buffer_of(const VmVector *vector)
+{
+    return __atomic_load_n(&vector->buffer, __ATOMIC_ACQUIRE);
+}
+
+static inline int64_t vm_length_of(const VmBuffer *buffer)
+{
+    return __atomic_load_n(&buffer->length, __ATOMIC_RELAXED);
+}
+
 void *vm_allocate(VmThread *thread, VmType *type);
+void *vm_allocate_sized(VmThread *thread, const VmType *type, size_t size);
 void *vm_box(VmThread *thread, VmType *type,
              const void *bytes);                                // The bytes' references are rooted.
 void *vm_box_word(VmThread *thread, VmType *type, VmSlot word); // Its first; the others are zero.

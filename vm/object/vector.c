@@ -9,16 +9,6 @@
 
 enum { SMALLEST_CAPACITY = 4 };
 
-static VmBuffer *buffer_of(const VmVector *vector)
-{
-    return __atomic_load_n(&vector->buffer, __ATOMIC_ACQUIRE);
-}
-
-static int64_t length_of(const VmBuffer *buffer)
-{
-    return __atomic_load_n(&buffer->length, __ATOMIC_RELAXED);
-}
-
 static const GcLayout *storage_of(const VmVector *vector)
 {
     return &vm_type_of(vector)->buffer->layout;
@@ -29,8 +19,9 @@ static void install(VmThread *thread, VmVector *vector, VmBuffer *buffer)
     gc_store(&thread->gc, vector, (void **)&vector->buffer, buffer);
 }
 
-static VmBuffer *new_buffer(VmThread *thread, const GcLayout *storage, int64_t capacity)
+static VmBuffer *new_buffer(VmThread *thread, const VmType *vector_type, int64_t capacity)
 {
+    const GcLayout *storage = &vector_type->buffer->layout;
     size_t size;
     if (capacity < 0 || __builtin_mul_overflow((size_t)capacity, storage->element_size, &size) ||
         size > INT64_MAX / 2) {
@@ -38,12 +29,9 @@ static VmBuffer *new_buffer(VmThread *thread, const GcLayout *storage, int64_t c
                          (long long)capacity);
         return NULL;
     }
-    VmBuffer *buffer = gc_allocate(&thread->gc, storage, sizeof *buffer + size);
-    if (!buffer) {
-        vm_allocation_failed(thread);
-        return NULL;
-    }
-    *buffer = (VmBuffer){0, (char *)(buffer + 1), capacity, buffer};
+    VmBuffer *buffer = vm_allocate_sized(thread, vector_type->buffer, sizeof *buffer + size);
+    if (buffer)
+        *buffer = (VmBuffer){0, (char *)(buffer + 1), capacity, buffer};
     return buffer;
 }
 
@@ -62,8 +50,8 @@ VmVector *vm_new_vector(VmThread *thread, VmType *type, int64_t length, int64_t 
 {
     if (length == 0 && capacity == 0)
         return with_buffer(thread, type, thread->vm->empty_buffer);
-    VmBuffer *buffer = new_buffer(thread, &type->buffer->layout,
-                                  length < 0 || length > capacity ? length : capacity);
+    VmBuffer *buffer =
+        new_buffer(thread, type, length < 0 || length > capacity ? length : capacity);
     if (buffer)
         buffer->length = length;
     return with_buffer(thread, type, buffer);
@@ -71,10 +59,7 @@ VmVector *vm_new_vector(VmThread *thread, VmType *type, int64_t length, int64_t 
 
 static VmBuffer *new_view(VmThread *thread)
 {
-    VmBuffer *view = gc_allocate(&thread->gc, &thread->vm->types.view->layout, sizeof *view);
-    if (!view)
-        vm_allocation_failed(thread);
-    return view;
+    return vm_allocate_sized(thread, thread->vm->types.view, sizeof(VmBuffer));
 }
 
 VmVector *vm_wrap_vector(VmThread *thread, VmType *type, void *data, int64_t length)
@@ -108,11 +93,11 @@ static void move_elements(VmThread *thread, const GcLayout *storage, VmBuffer *t
 // Moves the elements to a new buffer, `offset` places in.
 static VmBuffer *reallocate(VmThread *thread, VmVector *vector, int64_t capacity, int64_t offset)
 {
-    VmBuffer *buffer = new_buffer(thread, storage_of(vector), capacity);
+    VmBuffer *buffer = new_buffer(thread, vm_type_of(vector), capacity);
     if (!buffer)
         return NULL;
-    const VmBuffer *old = buffer_of(vector);
-    int64_t count = length_of(old);
+    const VmBuffer *old = vm_buffer_of(vector);
+    int64_t count = vm_length_of(old);
     if (count > capacity - offset)
         count = capacity - offset;
     move_elements(thread, storage_of(vector), buffer, offset, old->data, count);
@@ -123,10 +108,10 @@ static VmBuffer *reallocate(VmThread *thread, VmVector *vector, int64_t capacity
 
 VmBuffer *vm_reserve(VmThread *thread, VmVector *vector, int64_t capacity)
 {
-    VmBuffer *buffer = buffer_of(vector);
+    VmBuffer *buffer = vm_buffer_of(vector);
     if (capacity <= buffer->capacity)
         return buffer;
-    int64_t doubled = 2 * length_of(buffer);
+    int64_t doubled = 2 * vm_length_of(buffer);
     if (capacity < doubled)
         capacity = doubled;
     return reallocate(thread, vector, capacity < SMALLEST_CAPACITY ? SMALLEST_CAPACITY : capacity,
@@ -146,7 +131,7 @@ static bool resize(VmThread *thread, VmSlot *slots)
     VmBuffer *buffer = vm_reserve(thread, slots[0].p, length);
     if (!buffer)
         return false;
-    int64_t old = length_of(buffer);
+    int64_t old = vm_length_of(buffer);
     if (length != old)
         __atomic_store_n(&buffer->length, length, __ATOMIC_RELAXED);
     if (length < old)
@@ -166,8 +151,8 @@ static void shift_start(VmThread *thread, VmVector *vector, VmBuffer *view, cons
 static bool drop_first(VmThread *thread, VmSlot *slots)
 {
     VmVector *vector = slots[0].p;
-    VmBuffer *view = new_view(thread), *old = buffer_of(vector);
-    int64_t count = slots[1].i, length = length_of(old);
+    VmBuffer *view = new_view(thread), *old = vm_buffer_of(vector);
+    int64_t count = slots[1].i, length = vm_length_of(old);
     if (!view)
         return false;
     if (count < 0 || count > length)
@@ -186,8 +171,8 @@ static bool grow_first(VmThread *thread, VmSlot *slots)
     void *view = new_view(thread);
     if (!view)
         return false;
-    VmBuffer *old = buffer_of(vector);
-    int64_t length = length_of(old), shift = -count;
+    VmBuffer *old = vm_buffer_of(vector);
+    int64_t length = vm_length_of(old), shift = -count;
     if (!old->owner || !size || (old->data - old->owner->data) / size < count) {
         // As much room again is left in front, so that repeated calls take constant time.
         VmRoots roots;
@@ -208,16 +193,17 @@ static bool grow_first(VmThread *thread, VmSlot *slots)
 static bool copy(VmThread *thread, VmSlot *slots)
 {
     VmVector *target = slots[0].p, *source = slots[2].p;
-    VmBuffer *to = buffer_of(target), *from = buffer_of(source);
+    VmBuffer *to = vm_buffer_of(target), *from = vm_buffer_of(source);
     int64_t to_index = slots[1].i, from_index = slots[3].i, count = slots[4].i;
     if (count == 0)
         return true;
     if (count < 0 || vm_type_of(target) != vm_type_of(source))
         return vm_raise_message(thread, "ArgumentError", "cannot copy these elements");
-    if (to_index < 1 || count > length_of(to) - to_index + 1)
-        return vm_raise_bounds(thread, target, to_index < 1 ? to_index : length_of(to) + 1);
-    if (from_index < 1 || count > length_of(from) - from_index + 1)
-        return vm_raise_bounds(thread, source, from_index < 1 ? from_index : length_of(from) + 1);
+    if (to_index < 1 || count > vm_length_of(to) - to_index + 1)
+        return vm_raise_bounds(thread, target, to_index < 1 ? to_index : vm_length_of(to) + 1);
+    if (from_index < 1 || count > vm_length_of(from) - from_index + 1)
+        return vm_raise_bounds(thread, source,
+                               from_index < 1 ? from_index : vm_length_of(from) + 1);
     const GcLayout *storage = storage_of(target);
     move_elements(thread, storage, to, to_index - 1,
                   from->data + (from_index - 1) * storage->element_size, count);

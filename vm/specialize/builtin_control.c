@@ -23,6 +23,17 @@ static Value *safepoint(Builder *builder, Call call)
     return value_of_nothing(builder);
 }
 
+static Value *quick_native(Builder *builder, VmQuickFunction *function, VmType *result, Call call)
+{
+    Registers registers = {0};
+    for (int i = 2; i < call.count; i++)
+        value_flatten(builder, call.arguments[i], call.arguments[i]->type, &registers);
+    IrInstruction instruction = {VM_CALL_QUICK, .k.p = (void *)function};
+    for (int i = 0; i < registers.count && i < 3; i++)
+        instruction.operands[i] = registers.items[i];
+    return value_in(builder, result, build_result(builder, VM_UINT64, instruction));
+}
+
 static Value *native(Builder *builder, Call call)
 {
     const char *name = name_of(builder, call.arguments[0]);
@@ -33,6 +44,8 @@ static Value *native(Builder *builder, Call call)
     if (!found || !result)
         return build_message(builder, "ErrorException",
                              vm_arena_format(builder->arena, "there is no native %s", name));
+    if (found->quick)
+        return quick_native(builder, found->quick, result, call);
     return build_native(builder, found->function, found, result, call.arguments + 2,
                         call.count - 2);
 }

@@ -54,14 +54,6 @@ static Value *length(Builder *builder, Call call)
         build_result(builder, VM_INT64, (IrInstruction){VM_LENGTH, .operands = {value->reg}}));
 }
 
-static Value *capacity(Builder *builder, Call call)
-{
-    if (!is_vector(builder, call.arguments[0]))
-        return call_mismatch(builder, call);
-    return value_load(builder, builder->vm->types.int64, buffer_of(builder, call.arguments[0]),
-                      offsetof(VmBuffer, capacity));
-}
-
 static Value *buffer(Builder *builder, Call call)
 {
     if (!is_vector(builder, call.arguments[0]))
@@ -94,13 +86,28 @@ static int only_scalar(const VmType *element)
     return element->leaf_count == 1 ? (int)element->leaves[0].scalar : -1;
 }
 
-// No safepoint may come between this and the last use of the address.
-static IrRegister element_address(Builder *builder, Value *vector, IrRegister storage,
-                                  IrRegister index)
+// No safepoint may come between this and the last use of the address. `storage` is the vector's
+// buffer, if the caller needs that too.
+static IrRegister element_address(Builder *builder, Value *vector, IrRegister index,
+                                  IrRegister storage)
 {
-    IrInstruction element = {VM_ELEMENT, .operands = {storage, index, vector->reg},
+    IrInstruction element = {storage ? VM_ELEMENT_IN : VM_ELEMENT,
+                             .operands = {vector->reg, index, storage},
                              .k.i = vector->type->parameters[0]->size};
     return build_result(builder, VM_UINT64, element);
+}
+
+// What an access is to: a field of the element if `name` is an argument, or else all of it. Its
+// type is NULL if there is no such field.
+static VmField part_of_element(Builder *builder, Call call, int name)
+{
+    VmType *element = call.arguments[0]->type->parameters[0];
+    if (name >= call.count)
+        return (VmField){.type = element};
+    int index = element->is_inline && value_is_constant(builder, call.arguments[name])
+                    ? value_field_index(builder, element, call.arguments[name])
+                    : -1;
+    return index < 0 ? (VmField){0} : element->fields[index];
 }
 
 static Value *get(Builder *builder, Call call)
@@ -112,49 +119,55 @@ static Value *get(Builder *builder, Call call)
     IrInstruction access = {VM_GET_BYTE, .operands = {from->reg, index->reg}};
     if (is_text(builder, from))
         return value_in(builder, vm->types.uint8, build_result(builder, VM_UINT8, access));
-    VmType *element = from->type->parameters[0];
-    int scalar = only_scalar(element);
+    VmField part = part_of_element(builder, call, 2);
+    if (!part.type)
+        return call_mismatch(builder, call);
+    int scalar = part.name ? -1 : only_scalar(part.type);
     build_event(builder, GC_EVENT_SWITCH_POINT, from->reg);
+    Value *value;
     if (scalar >= 0) {
         access.opcode = vm_access(VM_GET_INT8, scalar);
-        IrRegister reg = build_result(builder, scalar, access);
-        return vm_is_bottom(element) ? build_unreachable(builder)
-                                     : value_around(builder, element, reg);
+        value = value_around(builder, part.type, build_result(builder, scalar, access));
+    } else {
+        value = value_load(builder, part.type, element_address(builder, from, index->reg, 0),
+                           part.offset);
+        value_check_defined(builder, value);
     }
-    Value *value = value_load(
-        builder, element, element_address(builder, from, buffer_of(builder, from), index->reg), 0);
-    value_check_defined(builder, value);
-    return value;
+    return vm_is_bottom(part.type) ? build_unreachable(builder) : value;
 }
 
 // With no index, appends.
 static Value *set(Builder *builder, Call call)
 {
     VmRuntime *vm = builder->vm;
-    Value *vector = call.arguments[0];
-    if (!is_vector(builder, vector) ||
-        (call.count == 3 && call.arguments[2]->type != vm->types.int64))
+    Value *vector = call.arguments[0], *given = call.count > 2 ? call.arguments[2] : NULL;
+    VmField part = is_vector(builder, vector) ? part_of_element(builder, call, 3) : (VmField){0};
+    if (!part.type || (given && given->type != vm->types.int64))
         return call_mismatch(builder, call);
-    VmType *element = vector->type->parameters[0];
-    Value *value = value_check(builder, call.arguments[1], element, "setindex!");
+    Value *value = value_check(builder, call.arguments[1], part.type, "setindex!");
     if (!value)
         return NULL;
-    Registers stored = value_stored(builder, value, element);
+    Registers stored = value_stored(builder, value, part.type);
     build_event(builder, GC_EVENT_SWITCH_POINT, vector->reg);
-    IrRegister index = call.count == 3
-                           ? call.arguments[2]->reg
-                           : build_result(builder, VM_INT64,
-                                          (IrInstruction){VM_APPEND, .operands = {vector->reg}});
-    int scalar = only_scalar(element);
+    int scalar = part.name ? -1 : only_scalar(part.type);
+    if (!given && scalar >= VM_INT64) {
+        build(builder, (IrInstruction){scalar == VM_REFERENCE ? VM_PUSH_REFERENCE : VM_PUSH_WORD,
+                                       .operands = {vector->reg, stored.items[0]}});
+        return vector;
+    }
+    IrRegister index = given ? given->reg
+                             : build_result(builder, VM_INT64,
+                                            (IrInstruction){VM_APPEND, .operands = {vector->reg}});
     if (scalar >= 0) {
         build(builder, (IrInstruction){vm_access(VM_SET_INT8, scalar),
                                        .operands = {vector->reg, index, stored.items[0]}});
-    } else {
-        IrRegister storage = buffer_of(builder, vector),
-                   address = element_address(builder, vector, storage, index);
-        value_store(builder, element, stored, address, 0,
-                    load(builder, vm->types.any, storage, offsetof(VmBuffer, owner)));
+        return vector;
     }
+    bool has_references = !part.type->is_inline || part.type->layout.reference_count;
+    IrRegister storage = has_references ? buffer_of(builder, vector) : 0,
+               address = element_address(builder, vector, index, storage);
+    value_store(builder, part.type, stored, address, part.offset,
+                storage ? load(builder, vm->types.any, storage, offsetof(VmBuffer, owner)) : 0);
     return vector;
 }
 
@@ -231,11 +244,10 @@ const VmBuiltin vm_memory_builtins[] = {
     {"_symbol", symbol, 1, 1, ALL_EXACT, 0},
     {"_vector", new_vector, 3, 3, ALL_EXACT, 0},
     {"_length", length, 1, 1, ALL_EXACT, 0},
-    {"_capacity", capacity, 1, 1, ALL_EXACT, 0},
     {"_buffer", buffer, 1, 1, ALL_EXACT, 0},
     {"_data", data, 1, 1, ALL_EXACT, 0},
-    {"_get", get, 2, 2, ALL_EXACT, 0},
-    {"_set!", set, 3, 3, 5, 0},
+    {"_get", get, 2, 3, ALL_EXACT, 0},
+    {"_set!", set, 3, 4, 5, 0},
     {"_push!", set, 2, 2, 1, 0},
     {"_drop_last!", drop_last, 1, 1, ALL_EXACT, 0},
     {"_load", load_plain, 2, 2, ALL_EXACT, 0},

@@ -217,6 +217,7 @@ const VmBuiltin vm_scalar_builtins[] = {
     {"_or", bitwise, 2, 2, ALL_EXACT, VM_OR},
     {"_xor", bitwise, 2, 2, ALL_EXACT, VM_XOR},
     {"_mul_high", bitwise, 2, 2, ALL_EXACT, VM_MULTIPLY_HIGH},
+    {"_mix", bitwise, 2, 2, ALL_EXACT, VM_MIX},
     {"_not", complement, 1, 1, ALL_EXACT, 0},
     {"_shl", shift, 2, 2, ALL_EXACT, VM_SHIFT_LEFT},
     {"_shr", shift, 2, 2, ALL_EXACT, VM_SHIFT_RIGHT},

@@ -14,6 +14,7 @@ typedef struct Emitter {
     const void *const *handlers;
     int *slots, outgoing, extent;
     VM_LIST(VmInstruction) code;
+    VmOpcode last_opcode;
     VM_LIST(Patch) patches;
     int *starts; // By block.
 } Emitter;
@@ -25,6 +26,10 @@ static uint16_t slot_of(const Emitter *emitter, IrRegister reg)
 
 static VmInstruction *add(Emitter *emitter, VmOpcode opcode, VmInstruction instruction)
 {
+    if (emitter->code.count && !emitter->ir->vm->options.unoptimized)
+        emitter->code.items[emitter->code.count - 1].handler =
+            emitter->handlers[vm_handler_number(emitter->last_opcode, opcode)];
+    emitter->last_opcode = opcode;
     instruction.handler = emitter->handlers[opcode];
     VM_PUSH(emitter->ir->arena, emitter->code, instruction);
     return &emitter->code.items[emitter->code.count - 1];

@@ -81,14 +81,15 @@ static void guess_from_methods(Builder *builder, Site site, int unknown, Guesses
 static bool make_guesses(Builder *builder, Site site, Guesses *guesses)
 {
     VmRuntime *vm = builder->vm;
-    VmType **types = types_of(builder, site), *number = vm->types.int64;
+    VmType **types = types_of(builder, site), *operand = vm->types.int64;
     int unknown = 0, unknown_count = 0;
     for (int i = 0; i < site.count; i++) {
         if (!types[i]->is_exact) {
             unknown = i;
             unknown_count++;
-        } else if (types[i] == vm->types.float64) {
-            number = types[i];
+        } else if (types[i] == vm->types.float64 || types[i] == vm->types.symbol ||
+                   types[i] == vm->types.character) {
+            operand = types[i];
         }
     }
     if (unknown_count == 0)
@@ -100,9 +101,9 @@ static bool make_guesses(Builder *builder, Site site, Guesses *guesses)
     if (site.count != 3 || !types[0]->family->in_library || types[0]->family->builtin)
         return false;
     for (int i = 1; i < site.count; i++) {
-        if (!types[i]->is_exact && !vm_subtype(vm, number, types[i]))
+        if (!types[i]->is_exact && !vm_subtype(vm, operand, types[i]))
             return false;
-        types[i] = types[i]->is_exact ? types[i] : number;
+        types[i] = types[i]->is_exact ? types[i] : operand;
     }
     VM_PUSH(builder->arena, *guesses, types);
     return true;

@@ -39,6 +39,7 @@ typedef struct IrBlock {
     // its own preheader.
     struct IrBlock *preheader;
     int index, predecessors;
+    struct IrBlock *parent; // If it has one predecessor: that one, or NULL.
     bool is_cold;
     uint64_t *live_in;
 } IrBlock;
@@ -58,6 +59,17 @@ typedef struct Ir {
 static inline IrInstruction *ir_terminator(const IrBlock *block)
 {
     return &block->code.items[block->code.count - 1];
+}
+
+static inline void ir_lose_predecessor(IrBlock *block)
+{
+    block->predecessors--;
+    block->parent = NULL;
+}
+
+static inline bool ir_is_comparison(VmOpcode opcode)
+{
+    return (opcode >= VM_EQUAL && opcode <= VM_FLOAT_LESS_EQUAL) || opcode == VM_HAS_TYPE;
 }
 
 static inline bool ir_is_constant(const Ir *ir, IrRegister reg)
@@ -88,8 +100,11 @@ bool ir_raise_error(VmThread *thread, VmSlot *slots);
 // The typed form of finished code, simplified, for a compiler to other targets. Needs the lock.
 Ir *vm_typed_form(VmRuntime *vm, VmCode *code, VmArena *arena);
 
-// simplify.c: orders the blocks, threads jumps, and puts comparisons into their branches.
+// simplify.c: orders the blocks and threads jumps.
 void ir_simplify(Ir *ir);
+
+// decide.c: puts a comparison into the block's branch, and makes that a jump if its way is known.
+void ir_decide_branch(const Ir *ir, IrBlock *block);
 
 // liveness.c. A set has one bit for each register.
 static inline bool ir_set_has(const uint64_t *set, IrRegister reg)

@@ -63,6 +63,20 @@ static bool is_same(const Builder *builder, const Value *a, const Value *b)
                                  value_bits(builder, a).u == value_bits(builder, b).u));
 }
 
+// A number that meets a value of unknown type keeps its registers, as a guess. Else a counter would
+// be boxed in every round because of one rare assignment.
+static VmType *merge_types(Builder *builder, VmType *a, VmType *b)
+{
+    VmRuntime *vm = builder->vm;
+    VmType *known = a == vm->types.any ? b : b == vm->types.any ? a : NULL;
+    if (known && known->is_guess)
+        return known;
+    if (known && (known == vm->types.int64 || known == vm->types.float64) &&
+        guess_is_worthwhile(builder))
+        return vm_guessed_type(vm, known);
+    return vm_merge_types(vm, a, b);
+}
+
 // `values` has one for each edge. NULL stands for a variable that has none there.
 static Value *merge(Builder *builder, Join *join, Value **values)
 {
@@ -79,7 +93,7 @@ static Value *merge(Builder *builder, Join *join, Value **values)
     VmType *type = vm->types.bottom;
     for (int i = 0; i < join->edges.count; i++)
         if (values[i]) {
-            type = vm_merge_types(vm, type, values[i]->type);
+            type = merge_types(builder, type, values[i]->type);
             all_boxed &= values[i]->form == FORM_BOXED;
         }
     return merge_as(builder, join, values, type, all_boxed);
@@ -225,7 +239,7 @@ static bool fits(Builder *builder, struct CarriedVariable *carried, Local local)
     if (local.value)
         carried->type = ++carried->widenings > MOST_WIDENINGS
                             ? builder->vm->types.any
-                            : vm_merge_types(builder->vm, carried->type, local.value->type);
+                            : merge_types(builder, carried->type, local.value->type);
     return false;
 }
 

@@ -5,9 +5,7 @@
 // them. The same copy moves the test of a `while` loop to its end.
 #include "vm/specialize/ir.h"
 
-#include <string.h>
-
-enum { LONGEST_COPIED_BLOCK = 6, MOST_COPIES = 4, FARTHEST_LOOK_BACK = 48 };
+enum { LONGEST_COPIED_BLOCK = 12, MOST_COPIED_WORK = 4, MOST_COPIES = 4 };
 
 IrRegister ir_new_register(Ir *ir, VmScalar scalar)
 {
@@ -50,8 +48,10 @@ static void order_blocks(Ir *ir)
             continue;
         }
         IrBlock *next = successor(block, --block->index);
-        if (next && next->predecessors++ == 0)
+        if (next && next->predecessors++ == 0) {
+            next->parent = next == block->handler ? NULL : block;
             stack[depth++] = next;
+        }
     }
     ir->blocks.count = 0;
     for (int cold = 0; cold < 2; cold++)
@@ -62,99 +62,21 @@ static void order_blocks(Ir *ir)
             }
 }
 
-static bool writes(IrInstruction *instruction, IrRegister reg)
-{
-    IR_EACH_RESULT (written, instruction)
-        if (*written == reg)
-            return true;
-    return false;
-}
-
-// The last instruction before `end` that writes `reg`, or -1.
-static int last_write(const IrBlock *block, int end, IrRegister reg)
-{
-    for (int i = end - 1; i >= 0 && i >= end - FARTHEST_LOOK_BACK; i--)
-        if (writes(&block->code.items[i], reg))
-            return i;
-    return -1;
-}
-
-static bool known_value(const Ir *ir, const IrBlock *block, int end, IrRegister reg, VmSlot *value)
-{
-    *value = ir->registers.items[reg].value;
-    if (!reg || ir_is_constant(ir, reg))
-        return true;
-    int at = last_write(block, end, reg);
-    return at >= 0 && block->code.items[at].opcode == VM_MOVE &&
-           known_value(ir, block, at, block->code.items[at].operands[0], value);
-}
-
-static bool is_comparison(VmOpcode opcode)
-{
-    return (opcode >= VM_EQUAL && opcode <= VM_FLOAT_LESS_EQUAL) || opcode == VM_HAS_TYPE;
-}
-
-static void swap_successors(IrBlock *block)
-{
-    IrBlock *first = block->successors[0];
-    block->successors[0] = block->successors[1];
-    block->successors[1] = first;
-}
-
-// A branch on a Bool has MOVE as its test. This looks through what computed that Bool.
-static void absorb_test(IrBlock *block)
-{
-    IrInstruction *branch = ir_terminator(block);
-    int end = block->code.count - 1;
-    while (branch->test == VM_MOVE) {
-        int at = last_write(block, end, branch->operands[0]);
-        if (at < 0)
-            return;
-        const IrInstruction *source = &block->code.items[at];
-        if (source->opcode != VM_MOVE && source->opcode != VM_NOT && !is_comparison(source->opcode))
-            return;
-        for (int i = 0; i < 2; i++)
-            if (source->operands[i] && last_write(block, end, source->operands[i]) >= at)
-                return;
-        if (source->opcode == VM_NOT)
-            swap_successors(block);
-        else
-            branch->test = source->opcode;
-        memcpy(branch->operands, source->operands, sizeof branch->operands);
-        branch->k = source->k;
-    }
-}
-
-static void decide_branch(Ir *ir, IrBlock *block)
-{
-    IrInstruction *branch = ir_terminator(block);
-    if (branch->opcode != VM_BRANCH)
-        return;
-    absorb_test(block);
-    VmSlot first, second, taken;
-    int end = block->code.count - 1;
-    if (!known_value(ir, block, end, branch->operands[0], &first) ||
-        !known_value(ir, block, end, branch->operands[1], &second) ||
-        !vm_compute(branch->test, first, second, &taken))
-        return;
-    *branch = (IrInstruction){.opcode = VM_JUMP};
-    block->successors[0] = block->successors[taken.u == 0];
-    block->successors[1] = NULL;
-}
-
+// Moves mostly vanish, and so does a comparison that the branch has absorbed.
 static bool is_worth_copying(const IrBlock *block)
 {
     VmOpcode last = ir_terminator(block)->opcode;
-    if (block->code.count > LONGEST_COPIED_BLOCK ||
-        (last != VM_BRANCH && last != VM_RETURN && last != VM_JUMP))
+    if (block->code.count > LONGEST_COPIED_BLOCK || last == VM_THROW || last == VM_UNREACHABLE)
         return false;
+    int work = 0;
     for (int i = 0; i < block->code.count - 1; i++) {
         const IrInstruction *instruction = &block->code.items[i];
-        if (instruction->arguments || instruction->results || instruction->opcode == VM_POLL ||
-            (last == VM_JUMP && instruction->opcode != VM_MOVE))
+        if (instruction->arguments || instruction->results)
             return false;
+        work += instruction->opcode != VM_MOVE && instruction->opcode != VM_POLL &&
+                !ir_is_comparison(instruction->opcode);
     }
-    return true;
+    return work <= (last == VM_JUMP ? 0 : MOST_COPIED_WORK);
 }
 
 // Replaces the jump at the end of `block` by the code that it leads to. A loop's poll stays next
@@ -164,18 +86,22 @@ static void append(Ir *ir, IrBlock *block, IrBlock *next)
     block->code.count--;
     IrInstruction poll = {0};
     if (block->code.count && ir_terminator(block)->opcode == VM_POLL &&
-        !ir_terminator(block)->k.i && next->code.count <= LONGEST_COPIED_BLOCK &&
-        ir_terminator(next)->opcode == VM_BRANCH)
+        !ir_terminator(block)->k.i && is_worth_copying(next) && next->successors[1])
         poll = block->code.items[--block->code.count];
     for (int i = 0; i < next->code.count; i++) {
         if (poll.opcode == VM_POLL && i == next->code.count - 1)
             VM_PUSH(ir->arena, block->code, poll);
         VM_PUSH(ir->arena, block->code, next->code.items[i]);
     }
-    next->predecessors--;
+    IrInstruction *last = ir_terminator(block);
+    last->arguments =
+        vm_arena_copy(ir->arena, last->arguments, sizeof(IrRegister) * last->argument_count);
+    ir_lose_predecessor(next);
     for (int i = 0; i < 2; i++)
-        if ((block->successors[i] = next->successors[i]) && next->predecessors)
-            block->successors[i]->predecessors++;
+        if ((block->successors[i] = next->successors[i])) {
+            block->successors[i]->predecessors += next->predecessors > 0;
+            block->successors[i]->parent = block;
+        }
 }
 
 static void extend(Ir *ir, IrBlock *block, int copies)
@@ -183,15 +109,15 @@ static void extend(Ir *ir, IrBlock *block, int copies)
     for (;;) {
         if (block == block->preheader)
             return;
-        decide_branch(ir, block);
+        ir_decide_branch(ir, block);
         IrBlock *next = block->successors[0];
         if (ir_terminator(block)->opcode != VM_JUMP || next == block || next == next->preheader ||
             next->handler != block->handler)
             return;
         // A loop nest is entered through its preheader alone.
-        if (next->preheader != block->preheader && ir_terminator(next)->opcode != VM_RETURN)
+        if (next->preheader != block->preheader && next->successors[0])
             return;
-        if (next->predecessors > 1 && (copies-- <= 0 || !is_worth_copying(next)))
+        if (next->predecessors > 1 && (copies-- <= 0 || block->is_cold || !is_worth_copying(next)))
             return;
         append(ir, block, next);
     }
