@@ -19,6 +19,7 @@ int cli_parse_options(int argc, char **argv, CliOptions *options);
 void cli_print_options(void);
 // Prints the message, and exits with the status of a refusal.
 _Noreturn void cli_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void cli_refuse_script_as_output(const char *option, const char *path);
 // Whether `word` is likely to be a misspelling of `name`.
 bool cli_resembles(const char *word, const char *name);
 
@@ -37,7 +38,10 @@ int cli_watch(int argc, char **argv);
 
 // output.c
 int cli_write(void *data, int stream, const char *bytes, size_t length);
-void cli_batch_output(void); // Allows a burst of output to be written in large pieces.
+void cli_batch_output(void);        // Allows a burst of output to be written in large pieces.
+void cli_catch_write_signals(void); // A closed pipe, or a file at its limit, becomes an error.
+// Gives the status to exit with, which is not 0 if any of standard output has been lost.
+int cli_finish_output(int status);
 
 // prompt.c. Gives SP_OK at the end of the input.
 sp_status cli_prompt(sp_runtime *opened);

@@ -50,7 +50,7 @@ void cli_help(void)
     cli_print_options();
     puts("\nExit status:\n"
          "  0 ok, 1 error, 2 refused, 3 deadlock, 4 assertion, 5 timeout, 6 hazard");
-    exit(fflush(stdout) ? LAB_ERROR : LAB_OK);
+    exit(cli_finish_output(LAB_OK));
 }
 
 // A first word that is no file may be a command that is misspelt, or that follows its options.
@@ -71,9 +71,10 @@ static void suggest_command(const char *word)
 int main(int argc, char **argv)
 {
     gc_register_membarrier();
+    cli_catch_write_signals();
     for (int i = 0; argc > 1 && i < COMMAND_COUNT; i++)
         if (!strcmp(argv[1], commands[i].name))
-            return commands[i].run(argc - 1, argv + 1);
+            return cli_finish_output(commands[i].run(argc - 1, argv + 1));
 
     CliOptions options = {0};
     cli_parse_options(argc, argv, &options);

@@ -1,5 +1,6 @@
 // The options of the commands that run a script. One table drives parsing, help and suggestions.
 #include "cli/cli.h"
+#include "lab/files.h"
 
 #include <getopt.h>
 #include <stdarg.h>
@@ -169,7 +170,7 @@ static void apply(const Option *option, const char *text, CliOptions *options)
         cli_help();
     case VERSION:
         printf("stillpoint %s\n", sp_version());
-        exit(fflush(stdout) ? LAB_ERROR : LAB_OK);
+        exit(cli_finish_output(LAB_OK));
     }
 }
 
@@ -179,6 +180,30 @@ static const Option *find_option(int code)
         if (code == FIRST_CODE + i || (code && code == table[i].letter))
             return &table[i];
     return NULL;
+}
+
+// With its own value left out, an option takes the script for it, and would empty that.
+void cli_refuse_script_as_output(const char *option, const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    if (suffix && !strcmp(suffix, ".jl"))
+        cli_refuse("--%s takes the file to write, and `%s` looks like a script", option, path);
+}
+
+static void refuse_clashing_files(const CliOptions *options)
+{
+    static const char *const names[] = {NULL, "report", "html", "trace", "save"};
+    const char *paths[] = {options->runtime.program_file, options->lab.report_file,
+                           options->lab.timeline.html_file, options->lab.timeline.trace_file,
+                           options->save};
+    for (size_t i = 1; i < sizeof paths / sizeof *paths; i++) {
+        if (paths[i])
+            cli_refuse_script_as_output(names[i], paths[i]);
+        for (size_t j = 0; paths[i] && j < i; j++)
+            if (paths[j] && lab_files_clash(paths[i], paths[j]))
+                cli_refuse("--%s would overwrite `%s`, which is already in use", names[i],
+                           paths[j]);
+    }
 }
 
 int cli_parse_options(int argc, char **argv, CliOptions *options)
@@ -212,5 +237,6 @@ int cli_parse_options(int argc, char **argv, CliOptions *options)
     options->lab.timeline.script = options->runtime.program_file;
     options->lab.timeline.code = options->code;
     options->lab.tags_ignored = options->runtime.gc_safe == SP_GC_SAFE_NEVER;
+    refuse_clashing_files(options);
     return first;
 }

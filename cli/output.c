@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 enum { WRITES_IN_A_BURST = 256, BURST_NS = 20 * 1000 * 1000 };
@@ -76,4 +77,27 @@ int cli_write(void *data, int stream, const char *bytes, size_t length)
     if (stream == 1)
         return error;
     return !bytes || fwrite(bytes, 1, length, stderr) == length ? 0 : errno;
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+// Unlike ignoring a signal, this is not passed on to the programs that the command starts.
+void cli_catch_write_signals(void)
+{
+    signal(SIGPIPE, do_nothing);
+    signal(SIGXFSZ, do_nothing);
+}
+
+int cli_finish_output(int status)
+{
+    int error = fflush(stdout) ? errno : 0;
+    if (!ferror(stdout))
+        return status;
+    clearerr(stdout);
+    fprintf(stderr, "stillpoint: cannot write to standard output%s%s\n", error ? ": " : "",
+            error ? strerror(error) : "");
+    return status ? status : LAB_ERROR;
 }

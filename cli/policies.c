@@ -2,12 +2,10 @@
 #include "cli/cli.h"
 #include "cli/test/suite.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char usage[] =
     "usage: stillpoint policies [OPTIONS] [PATH...]\n"
@@ -52,7 +50,7 @@ static void read_options(Matrix *matrix, int argc, char **argv)
                            key == 'j' ? "jobs" : "timeout", optarg);
         } else {
             fputs(usage, key == 'h' ? stdout : stderr);
-            exit(key == 'h' ? LAB_OK : LAB_REFUSED);
+            exit(cli_finish_output(key == 'h' ? LAB_OK : LAB_REFUSED));
         }
     }
 }
@@ -99,16 +97,9 @@ static void add_scenario(Matrix *matrix, const char *path)
 
 static bool add_path(Matrix *matrix, const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        fprintf(stderr, "stillpoint policies: cannot read %s: %s\n", path, strerror(errno));
-        return false;
-    }
     Words paths = {0};
-    if (S_ISDIR(status.st_mode))
-        cli_list_scripts(&matrix->suite.arena, path, &paths);
-    else
-        VM_PUSH(&matrix->suite.arena, paths, path);
+    if (!cli_list_scripts(&matrix->suite.arena, path, &paths))
+        return false;
     for (int index = 0; index < paths.count; index++)
         add_scenario(matrix, paths.items[index]);
     return true;
@@ -140,11 +131,6 @@ static void print_row(Matrix *matrix, const Trial *trials, const Process *proces
     fflush(stdout);
 }
 
-static void ignore_end(void *data, int index)
-{
-    (void)data, (void)index;
-}
-
 // Returns the exit status, or the negative of the signal that ended the run.
 static int run(Matrix *matrix, int path_count, char **paths)
 {
@@ -165,12 +151,12 @@ static int run(Matrix *matrix, int path_count, char **paths)
         for (int policy = 0; policy < POLICY_COUNT; policy++)
             processes[policy] = cli_prepare_trial(suite, &trials[policy], first + policy);
         int width = matrix->jobs < 1 ? 1 : (int)matrix->jobs;
-        int interruption = cli_run_processes(processes, POLICY_COUNT, width, ignore_end, NULL);
+        int interruption = cli_run_processes(processes, POLICY_COUNT, width, NULL, NULL);
         if (interruption)
             return -interruption;
         print_row(matrix, trials, processes);
     }
-    return ferror(stdout) ? LAB_ERROR : LAB_OK;
+    return LAB_OK;
 }
 
 int cli_policies(int argc, char **argv)
@@ -178,7 +164,5 @@ int cli_policies(int argc, char **argv)
     Matrix matrix = {.timeout = 3, .jobs = 1, .name_width = (int)strlen("scenario")};
     read_options(&matrix, argc, argv);
     matrix.suite.limit = matrix.timeout + GRACE_SECONDS;
-    int status = run(&matrix, argc - optind, argv + optind);
-    cli_close_suite(&matrix.suite);
-    return status < 0 ? 128 - status : status;
+    return cli_close_suite(&matrix.suite, run(&matrix, argc - optind, argv + optind));
 }

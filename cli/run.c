@@ -46,6 +46,9 @@ static int conclude(sp_status status)
         code = sp_exit_code(runtime);
     else if (ending != SP_OK && !code)
         code = LAB_ERROR;
+    // A failed write is an error in the script, which a task that nobody waits for may have had.
+    code = code ? code : cli_finish_output(LAB_OK);
+    clearerr(stdout);
     return lab_finish(code ? LAB_ERROR : LAB_OK, code);
 }
 
@@ -62,7 +65,7 @@ int cli_run(const CliOptions *options)
     static GcOptions diagnosis;
     if (!lab_start(&options->lab, &diagnosis))
         return LAB_REFUSED;
-    signal(SIGPIPE, SIG_IGN); // A closed pipe becomes an error with a message.
+    signal(SIGPIPE, SIG_IGN); // As in Julia, where C libraries count on it.
     if (!diagnosis.observer.scheduler)
         cli_batch_output();
 

@@ -4,6 +4,7 @@
 #include "cli/test/suite.h"
 #include "cuda/locations.h"
 #include "lab/diagnosis.h"
+#include "lab/files.h"
 #include "lab/json.h"
 #include "lab/timeline/timeline.h"
 
@@ -59,17 +60,19 @@ static void choose_timeline(Watch *watch, const char *path, const json_t *report
     watch->statistics = json_incref(json_object_get(report, "statistics"));
 }
 
+static void write_text(FILE *out, const void *text)
+{
+    fputs(text, out);
+}
+
 static bool copy_drawn_file(Watch *watch, const char *suffix, const char *path)
 {
     if (!path)
         return true;
-    VmArena *arena = &watch->suite.arena;
-    size_t length;
-    const char *bytes =
-        cli_read_whole_file(arena, vm_arena_format(arena, "%s.%s", watch->drawn, suffix), &length);
-    FILE *file = bytes ? fopen(path, "we") : NULL;
-    bool written = file && fwrite(bytes, 1, length, file) == length;
-    return (file && fclose(file) == 0 && written) || lab_cannot_write(path);
+    const char *source = vm_arena_format(&watch->suite.arena, "%s.%s", watch->drawn, suffix);
+    const char *text = cli_read_whole_file(&watch->suite.arena, source, &(size_t){0});
+    // Julia's process has said why, if it could not write its own copy.
+    return text && *text && lab_write_file(path, write_text, text);
 }
 
 // Returns the gravest verdict so far. Hazards add up; any other finding ends the run.
@@ -100,26 +103,6 @@ static LabVerdict read_reports(Watch *watch)
     return (LabVerdict)cli_verdict_status(verdict_of(watch->report));
 }
 
-// Orphans become children of this process, so killing its children again and again ends the tree.
-static void end_descendants(void)
-{
-    do {
-        glob_t files = {0};
-        glob("/proc/[0-9]*/stat", GLOB_NOSORT, NULL, &files);
-        for (size_t index = 0; index < files.gl_pathc; index++) {
-            char text[256] = "";
-            FILE *file = fopen(files.gl_pathv[index], "re");
-            const char *name_end =
-                file && fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
-            if (name_end && strtol(name_end + strlen(") S "), NULL, 10) == getpid())
-                kill((pid_t)strtol(text, NULL, 10), SIGKILL);
-            if (file)
-                fclose(file);
-        }
-        globfree(&files);
-    } while (wait(NULL) > 0);
-}
-
 static int conclude(Watch *watch, LabVerdict verdict, int status, const char *message)
 {
     LabDiagnosis diagnosis = {.verdict = verdict};
@@ -141,8 +124,7 @@ static int conclude(Watch *watch, LabVerdict verdict, int status, const char *me
                    : lab_deliver_timeline(timeline, &diagnosis);
     json_decref(report);
     json_decref(watch->report);
-    cli_close_suite(&watch->suite);
-    return written || status ? status : LAB_ERROR;
+    return cli_close_suite(&watch->suite, written || status ? status : LAB_ERROR);
 }
 
 static bool prepare_environment(Watch *watch)
@@ -190,11 +172,11 @@ static int supervise(Watch *watch, pid_t command, const sigset_t *signals)
         LabVerdict verdict = read_reports(watch);
         bool late = ended != command && timeout > 0 && cli_now() - began > timeout + GRACE_SECONDS;
         if (verdict != LAB_OK && verdict != LAB_HAZARD) {
-            end_descendants();
+            cli_end_descendants();
             return conclude(watch, verdict, (int)verdict, NULL);
         }
         if (late) {
-            end_descendants();
+            cli_end_descendants();
             return conclude(watch, LAB_TIMEOUT, LAB_TIMEOUT, "the command has not ended");
         }
         if (ended != command)
@@ -224,8 +206,8 @@ int cli_watch(int argc, char **argv)
         cli_refuse("`watch` needs a command, such as: stillpoint watch -- julia script.jl");
     options.lab.timeline.script = NULL;
     Watch watch = {.options = options.lab};
-    if ((options.lab.report_file && !lab_can_write(options.lab.report_file)) ||
-        !lab_can_write_timeline(&options.lab.timeline) || !cli_open_scratch(&watch.suite))
+    if (!lab_can_write_results(options.lab.report_file, &options.lab.timeline) ||
+        !cli_open_scratch(&watch.suite))
         return LAB_REFUSED;
     VmArena *arena = &watch.suite.arena;
     if (!is_named_julia(*command))

@@ -62,9 +62,8 @@ void lab_write_diagnosis(FILE *out, const char *label, const LabDiagnosis *diagn
 void lab_flush_program_output(void);
 bool lab_wants_colour(int descriptor); // It is a terminal, and NO_COLOR is not set.
 // Prints to standard error, after the program's own output. `label` opens the headline.
-void lab_explain(const char *label, const LabDiagnosis *diagnosis);
+// Returns false if it cannot.
+bool lab_explain(const char *label, const LabDiagnosis *diagnosis);
 
-// report.c. Each returns false after a message.
-bool lab_cannot_write(const char *path); // Always, for the reason in `errno`.
-bool lab_can_write(const char *path);
+// report.c. Returns false after a message.
 bool lab_write_report(const char *path, const LabDiagnosis *diagnosis);

@@ -324,17 +324,18 @@ void lab_write_diagnosis(FILE *out, const char *label, const LabDiagnosis *diagn
         fprintf(out, "\n%s %s\n", fix, diagnosis->hint);
 }
 
-void lab_explain(const char *label, const LabDiagnosis *diagnosis)
+bool lab_explain(const char *label, const LabDiagnosis *diagnosis)
 {
     lab_flush_program_output();
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
     if (!out)
-        return;
+        return false;
     lab_write_diagnosis(out, label, diagnosis, lab_wants_colour(STDERR_FILENO));
     fclose(out);
     // This goes round `stderr`, whose lock a stuck thread may hold.
-    dprintf(STDERR_FILENO, "%s", text);
+    bool written = dprintf(STDERR_FILENO, "%s", text) >= 0;
     free(text);
+    return written;
 }

@@ -1,7 +1,9 @@
 // The start and the end of a run. A process gives one verdict: the first thread to lock it wins.
 #include "lab/check.h"
 #include "lab/diagnosis.h"
+#include "lab/files.h"
 #include "lab/monitor.h"
+#include "lab/runner.h"
 #include "lab/scheduler.h"
 #include "lab/table.h"
 #include "lab/timeline/timeline.h"
@@ -79,9 +81,14 @@ static bool deliver(LabDiagnosis *diagnosis)
     bool is_shown = lab_mode != LAB_SEARCHING || lab_end_schedule(diagnosis);
     if (is_shown && *diagnosis->headline)
         lab_explain(lab_label_of(diagnosis), diagnosis);
+    if (lab_mode == LAB_SEARCHING && lab_is_recording)
+        lab_end_silence();
     bool drawn = !lab_is_recording || lab_deliver_timeline(&lab_options.timeline, diagnosis);
     const char *report = is_shown ? lab_options.report_file : NULL;
-    return (!report || lab_write_report(report, diagnosis)) && drawn;
+    bool written = (!report || lab_write_report(report, diagnosis)) && drawn;
+    if (lab_mode == LAB_SEARCHING)
+        lab_note_delivery(written);
+    return written;
 }
 
 // Other threads are stuck, and may hold what an exit handler needs.
@@ -130,9 +137,7 @@ bool lab_start_with(const LabOptions *options, const LabSource *source)
 {
     lab_options = *options;
     LabMode mode = lab_is_in_search() ? LAB_SEARCHING : options->check ? LAB_CHECKING : LAB_RUNNING;
-    if (mode != LAB_SEARCHING && options->report_file && !lab_can_write(options->report_file))
-        return false;
-    if (mode != LAB_SEARCHING && !lab_can_write_timeline(&options->timeline))
+    if (mode != LAB_SEARCHING && !lab_can_write_results(options->report_file, &options->timeline))
         return false;
     if (lab_wants_timeline(&options->timeline) && (mode != LAB_SEARCHING || lab_is_drawn()))
         lab_start_recording();

@@ -4,6 +4,7 @@ lab_sources = files(
   'check_events.c',
   'deadlock.c',
   'explain.c',
+  'files.c',
   'hazards.c',
   'lab.c',
   'monitor.c',

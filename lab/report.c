@@ -1,10 +1,9 @@
 // A diagnosis as JSON, for programs. Keys are only ever added to a format.
 #include "lab/diagnosis.h"
+#include "lab/files.h"
 #include "lab/json.h"
 #include "lab/timeline/timeline.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,26 +22,15 @@ json_t *lab_json_text(const char *text)
     return value;
 }
 
-bool lab_cannot_write(const char *path)
+static void write_json(FILE *out, const void *value)
 {
-    dprintf(STDERR_FILENO, "stillpoint: cannot write %s: %s\n", path, strerror(errno));
-    return false;
-}
-
-// It also empties the file, so that a run which is killed leaves no earlier run's verdict there.
-bool lab_can_write(const char *path)
-{
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    return file >= 0 ? close(file) == 0 : lab_cannot_write(path);
+    json_dumpf(value, out, JSON_INDENT(2));
+    fputc('\n', out);
 }
 
 bool lab_write_json(const char *path, json_t *value)
 {
-    FILE *file = fopen(path, "we");
-    bool written = file && json_dumpf(value, file, JSON_INDENT(2)) == 0 && fputc('\n', file) != EOF;
-    written = file && fclose(file) == 0 && written;
-    if (!written)
-        lab_cannot_write(path);
+    bool written = lab_write_file(path, write_json, value);
     json_decref(value);
     return written;
 }

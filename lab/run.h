@@ -81,7 +81,8 @@ typedef struct LabRun {
     _Atomic pid_t child;
     _Atomic uint64_t progress;
     LabEnding ending;
-    bool is_truncated;    // It had more points or threads than can be recorded.
+    bool was_concluded, is_delivered; // The child gave its own verdict, and wrote its files.
+    bool is_truncated;                // It had more points or threads than can be recorded.
     uint32_t steps_alone; // Those that came before the second thread; 0 if there was none.
     uint32_t points_alone;
     uint32_t first_new_point; // The first after the last departure.

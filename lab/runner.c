@@ -21,7 +21,8 @@
 // A child that passes no point for this long is blocked or spinning where we cannot see.
 enum { LOOK_MS = 100, QUIET_LOOKS = 20 };
 
-static LabServer own_server; // In a server, and in its children.
+static LabServer own_server;            // In a server, and in its children.
+static int silenced[STDERR_FILENO + 1]; // By stream: where it used to lead, or 0.
 
 void lab_copy_schedule(LabSchedule *to, const LabSchedule *from)
 {
@@ -35,10 +36,21 @@ static void point_at_nothing(int descriptor)
     close(nothing);
 }
 
-static void silence(void)
+static void silence(const LabRun *run)
 {
-    point_at_nothing(STDOUT_FILENO);
-    point_at_nothing(STDERR_FILENO);
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (run->is_drawn)
+            silenced[stream] = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        point_at_nothing(stream);
+    }
+}
+
+void lab_end_silence(void)
+{
+    lab_flush_program_output();
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+        if (silenced[stream] > 0)
+            dup2(silenced[stream], stream);
 }
 
 static pid_t fork_dependent(void)
@@ -94,7 +106,7 @@ static bool start_server(LabRunner *runner, LabServer *server, bool late)
     if (!late)
         serve();
     if (!run->is_shown)
-        silence();
+        silence(run);
     lab_enter_search(run, late ? serve_late : NULL);
     _exit(runner->program.run(runner->program.data));
 }

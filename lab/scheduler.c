@@ -522,3 +522,9 @@ bool lab_end_schedule(LabDiagnosis *diagnosis)
     diagnosis->coverage = *run->coverage ? run->coverage : NULL;
     return run->is_shown && fits;
 }
+
+void lab_note_delivery(bool written)
+{
+    run->was_concluded = true;
+    run->is_delivered = written;
+}

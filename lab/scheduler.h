@@ -12,6 +12,7 @@ bool lab_is_drawn(void); // This schedule is the one whose timeline is wanted.
 void lab_start_scheduler(GcObserver *observer);
 // Records the outcome. Returns whether the diagnosis is to be shown.
 bool lab_end_schedule(LabDiagnosis *diagnosis);
+void lab_note_delivery(bool written);
 
 void lab_search_event(LabThread *self, GcThread *thread, GcEventKind kind, const void *subject);
 

@@ -2,6 +2,7 @@
 #include "lab/search.h"
 
 #include "lab/diagnosis.h"
+#include "lab/files.h"
 #include "lab/refit.h"
 #include "lab/strategy.h"
 #include "lab/table.h"
@@ -170,8 +171,8 @@ static void describe_coverage(const Tally *tally, const LabSearchOptions *option
 // For the endings that no child is there to tell.
 static int conclude(LabDiagnosis *diagnosis, const LabSearchOptions *options)
 {
-    lab_explain(lab_verdict_name(diagnosis->verdict), diagnosis);
-    bool reported = !options->report_file || lab_write_report(options->report_file, diagnosis);
+    bool reported = lab_explain(lab_verdict_name(diagnosis->verdict), diagnosis);
+    reported &= !options->report_file || lab_write_report(options->report_file, diagnosis);
     reported &= lab_deliver_timeline(&options->timeline, diagnosis);
     return reported || diagnosis->verdict != LAB_OK ? (int)diagnosis->verdict : LAB_ERROR;
 }
@@ -242,15 +243,18 @@ static int tell_failure(LabRunner *runner, const LabSetting *setting, const Tall
 }
 
 // With no failure to draw, the timeline is that of the schedule with no departures.
-static void draw_first_schedule(LabRunner *runner, const LabDiagnosis *summary)
+static bool draw_first_schedule(LabRunner *runner, const LabDiagnosis *summary,
+                                const LabTimelineOptions *timeline)
 {
     LabRun *run = lab_plan_run(runner, true);
     if (!run)
-        return;
+        return false;
     run->is_drawn = true;
     run->schedules = summary->schedules;
     snprintf(run->coverage, sizeof run->coverage, "%s", summary->headline);
     lab_execute(runner, run);
+    // A schedule that ended in C has left nothing to draw.
+    return run->was_concluded ? run->is_delivered : lab_deliver_timeline(timeline, summary);
 }
 
 static int tell_no_failure(LabRunner *runner, const Tally *tally, const LabSearchOptions *options)
@@ -261,27 +265,17 @@ static int tell_no_failure(LabRunner *runner, const Tally *tally, const LabSearc
     summary.verdict = tally->timed_out ? LAB_TIMEOUT : tally->schedules ? LAB_OK : LAB_ERROR;
     snprintf(summary.headline, sizeof summary.headline, "no failure in %" PRId64 " schedule%s: %s",
              summary.schedules, summary.schedules == 1 ? "" : "s", coverage);
-    int status = conclude(&summary, options);
-    if (status == LAB_OK && lab_wants_timeline(&options->timeline))
-        draw_first_schedule(runner, &summary);
-    return status;
-}
-
-// A file that the search might never need is not left behind, or emptied, by the test.
-static bool can_save(const char *path)
-{
-    bool existed = access(path, F_OK) == 0;
-    if (existed && access(path, W_OK) == 0)
-        return true;
-    return lab_can_write(path) && (existed || unlink(path) == 0);
+    if (summary.verdict != LAB_OK || !lab_wants_timeline(&options->timeline))
+        return conclude(&summary, options);
+    int status = conclude(&summary, &(LabSearchOptions){.report_file = options->report_file});
+    return draw_first_schedule(runner, &summary, &options->timeline) ? status : LAB_ERROR;
 }
 
 int lab_explore(const LabProgram *program, const LabSetting *setting,
                 const LabSearchOptions *options)
 {
-    if ((options->report_file && !lab_can_write(options->report_file)) ||
-        !lab_can_write_timeline(&options->timeline) ||
-        (options->save_file && !can_save(options->save_file)))
+    if (!lab_can_write_results(options->report_file, &options->timeline) ||
+        !lab_can_write_later(options->save_file))
         return LAB_REFUSED;
     signal(SIGUSR1, SIG_IGN);
     LabRunner runner = new_runner(program, options->seed, options->timeout_seconds);
@@ -312,8 +306,7 @@ static const LabSchedule *fit(LabRunner *runner, const LabSchedule *schedule)
 int lab_replay(const LabProgram *program, const LabSchedule *schedule,
                const LabSearchOptions *options)
 {
-    if ((options->report_file && !lab_can_write(options->report_file)) ||
-        !lab_can_write_timeline(&options->timeline))
+    if (!lab_can_write_results(options->report_file, &options->timeline))
         return LAB_REFUSED;
     signal(SIGUSR1, SIG_IGN);
     LabRunner runner = new_runner(program, schedule->seed, options->timeout_seconds);

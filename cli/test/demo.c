@@ -1,6 +1,5 @@
 // `stillpoint demo`: plays a broken scenario, shows the edit that mends it, and plays its twin.
 // Any such pair in the suite can be named, as can a lesson of the manual, which lesson.c plays.
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -178,9 +177,5 @@ static int run(Suite *suite, int argc, char **argv)
 int cli_demo(int argc, char **argv)
 {
     Suite suite = {.limit = 60};
-    int status = cli_open_suite(&suite) ? run(&suite, argc, argv) : 2;
-    cli_close_suite(&suite);
-    if (status < 0)
-        raise(-status);
-    return status < 0 ? 1 : status;
+    return cli_close_suite(&suite, cli_open_suite(&suite) ? run(&suite, argc, argv) : LAB_REFUSED);
 }

@@ -3,8 +3,10 @@
 #include <utf8proc.h>
 
 #include "cli/test/suite.h"
+#include "lab/files.h"
 
-// A scenario may print any bytes, and XML has no way to write most control characters.
+// A scenario may print any bytes, and XML has no way to write most control characters. In an
+// attribute, a reader would take a bare tab or newline for a space.
 static void write_text(FILE *out, const char *text, size_t length)
 {
     for (const char *end = text + length; text < end;) {
@@ -12,7 +14,7 @@ static void write_text(FILE *out, const char *text, size_t length)
         int size = utf8proc_iterate((const utf8proc_uint8_t *)text, end - text, &code);
         if (size < 0 || (code < ' ' && code != '\n' && code != '\t') || (code | 1) == 0xffff)
             fputs("\ufffd", out);
-        else if (code < 128 && strchr("<>&\"", code))
+        else if (code < 128 && strchr("<>&\"\t\n", code))
             fprintf(out, "&#%d;", code);
         else
             fwrite(text, 1, size, out);
@@ -37,11 +39,15 @@ static void write_case(FILE *out, const Trial *trial)
     fputs("</testcase>\n", out);
 }
 
-bool cli_write_junit(const char *path, const Trial *trials, int count)
+typedef struct Results {
+    const Trial *trials;
+    int count;
+} Results;
+
+static void write_results(FILE *out, const void *data)
 {
-    FILE *out = fopen(path, "w");
-    if (!out)
-        return false;
+    const Trial *trials = ((const Results *)data)->trials;
+    int count = ((const Results *)data)->count;
     int failures = 0, skipped = 0;
     for (int i = 0; i < count; i++) {
         failures += trials[i].failure != NULL;
@@ -54,6 +60,9 @@ bool cli_write_junit(const char *path, const Trial *trials, int count)
     for (int i = 0; i < count; i++)
         write_case(out, &trials[i]);
     fputs("</testsuite>\n</testsuites>\n", out);
-    bool written = !ferror(out);
-    return fclose(out) == 0 && written;
+}
+
+bool cli_write_junit(const char *path, const Trial *trials, int count)
+{
+    return lab_write_file(path, write_results, &(Results){trials, count});
 }

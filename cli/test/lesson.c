@@ -78,11 +78,6 @@ static bool await_reader(void)
     return goes_on;
 }
 
-static void ignore_end(void *data, int index)
-{
-    (void)data, (void)index;
-}
-
 // A verdict is part of the lesson, so only a command that does not start or end is a failure.
 static int run_command(Suite *suite, const char *line)
 {
@@ -98,7 +93,7 @@ static int run_command(Suite *suite, const char *line)
     Process process = {.limit = suite->limit};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         VM_PUSH(arena, process.command, words[i]);
-    int interruption = cli_run_processes(&process, 1, 1, ignore_end, NULL);
+    int interruption = cli_run_processes(&process, 1, 1, NULL, NULL);
     if (interruption || (!process.start_error && !process.timed_out))
         return -interruption;
     fputs("stillpoint demo: that command did not run to its end\n", stderr);

@@ -81,6 +81,12 @@ static bool kill_adopted_children(void)
     return found;
 }
 
+void cli_end_descendants(void)
+{
+    while (kill_adopted_children())
+        continue;
+}
+
 int cli_run_processes(Process *processes, int count, int width,
                       void (*ended)(void *data, int index), void *data)
 {
@@ -101,7 +107,7 @@ int cli_run_processes(Process *processes, int count, int width,
         for (; next < count && running < width; next++) {
             if (processes[next].command.count && start(&processes[next], &earlier))
                 running++;
-            else
+            else if (ended)
                 ended(data, next);
         }
         struct timespec tick = {.tv_nsec = running ? 20000000 : 0};
@@ -117,12 +123,11 @@ int cli_run_processes(Process *processes, int count, int width,
                 continue;
             finish(process);
             running--;
-            if (!interruption)
+            if (!interruption && ended)
                 ended(data, i);
         }
     }
-    while (kill_adopted_children()) {
-    }
+    cli_end_descendants();
     sigprocmask(SIG_SETMASK, &earlier, NULL);
     return interruption;
 }

@@ -21,3 +21,6 @@ typedef struct Process {
 int cli_run_processes(Process *processes, int count, int width,
                       void (*ended)(void *data, int index), void *data);
 double cli_now(void);
+
+// For a process that adopts its orphans: kills every process below it.
+void cli_end_descendants(void);

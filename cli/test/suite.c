@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -86,20 +87,34 @@ static Words list_folder(VmArena *arena, const char *folder)
     return paths;
 }
 
-void cli_list_scripts(VmArena *arena, const char *folder, Words *paths)
+static void list_scripts(VmArena *arena, const char *folder, Words *paths)
 {
     Words entries = list_folder(arena, folder);
     for (int i = 0; i < entries.count; i++) {
         const char *path = entries.items[i], *suffix = strrchr(path, '.');
         struct stat status;
         if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            cli_list_scripts(arena, path, paths);
+            list_scripts(arena, path, paths);
         else if (suffix && !strcmp(suffix, ".jl"))
             VM_PUSH(arena, *paths, path);
     }
 }
 
-void cli_close_suite(Suite *suite)
+bool cli_list_scripts(VmArena *arena, const char *path, Words *paths)
+{
+    struct stat status;
+    if (stat(path, &status)) {
+        fprintf(stderr, "stillpoint: cannot read %s: %s\n", path, strerror(errno));
+        return false;
+    }
+    if (S_ISDIR(status.st_mode))
+        list_scripts(arena, path, paths);
+    else
+        VM_PUSH(arena, *paths, path);
+    return true;
+}
+
+int cli_close_suite(Suite *suite, int status)
 {
     if (suite->scratch) {
         Words files = list_folder(&suite->arena, suite->scratch);
@@ -108,4 +123,7 @@ void cli_close_suite(Suite *suite)
         rmdir(suite->scratch);
     }
     vm_arena_free(&suite->arena);
+    if (status < 0)
+        raise(-status);
+    return status < 0 ? 1 : status;
 }

@@ -30,9 +30,11 @@ bool cli_open_suite(Suite *suite);
 bool cli_open_scratch(Suite *suite); // Only `program` and `scratch`.
 // A file of the installation, or else of the build. Both paths start at the executable's folder.
 const char *cli_locate(Suite *suite, const char *installed, const char *built);
-void cli_close_suite(Suite *suite);
-// Adds the .jl files under a folder to `paths`, in order, and leaves out hidden ones.
-void cli_list_scripts(VmArena *arena, const char *folder, Words *paths);
+// Takes an exit status, which it returns, or the negative of a signal, which it raises.
+int cli_close_suite(Suite *suite, int status);
+// Adds a file to `paths`, or the .jl files under a folder, in order and without the hidden ones.
+// Returns false after a message.
+bool cli_list_scripts(VmArena *arena, const char *path, Words *paths);
 
 Process cli_prepare_trial(Suite *suite, Trial *trial, int number);
 void cli_judge_trial(Suite *suite, Trial *trial, const Process *process);

@@ -1,16 +1,13 @@
 // `stillpoint test`: chooses scenarios, runs them in parallel, and reports on each.
-#include <errno.h>
 #include <getopt.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/cli.h"
 #include "cli/test/suite.h"
-
-enum { FAILED = 1, REFUSED = 2 };
+#include "lab/files.h"
 
 static const char usage[] =
     "usage: stillpoint test [OPTIONS] [PATH...]\n"
@@ -76,6 +73,7 @@ static int read_options(Runner *runner, int argc, char **argv)
             suite->julia = optarg;
             break;
         case 'u':
+            cli_refuse_script_as_output("junit", optarg);
             runner->junit = optarg;
             break;
         case 'j':
@@ -101,28 +99,21 @@ static int read_options(Runner *runner, int argc, char **argv)
             break;
         default:
             fputs(usage, key == 'h' ? stdout : stderr);
-            return key == 'h' ? 0 : REFUSED;
+            return key == 'h' ? 0 : LAB_REFUSED;
         }
     }
     runner->jobs = jobs < 1 ? 1 : (int)jobs;
     suite->hang_limit = hang_limit ? hang_limit : suite->limit < 10 ? suite->limit : 10;
-    return valid ? -1 : REFUSED;
+    return valid ? -1 : LAB_REFUSED;
 }
 
 // A scenario's name is its path inside the folder that was given.
 static bool add_trials(Runner *runner, const char *path)
 {
     VmArena *arena = &runner->suite.arena;
-    struct stat status;
-    if (stat(path, &status)) {
-        fprintf(stderr, "stillpoint test: cannot read %s: %s\n", path, strerror(errno));
-        return false;
-    }
     Words paths = {0};
-    if (S_ISDIR(status.st_mode))
-        cli_list_scripts(arena, path, &paths);
-    else
-        VM_PUSH(arena, paths, path);
+    if (!cli_list_scripts(arena, path, &paths))
+        return false;
     for (int i = 0; i < paths.count; i++) {
         const char *name = paths.items[i];
         if (name != path)
@@ -167,16 +158,18 @@ static int run(Runner *runner, int path_count, char **paths)
 {
     Suite *suite = &runner->suite;
     if (!cli_open_suite(suite) || (!path_count && !add_trials(runner, suite->scenarios)))
-        return REFUSED;
+        return LAB_REFUSED;
     for (int i = 0; i < path_count; i++)
         if (!add_trials(runner, paths[i]))
-            return REFUSED;
+            return LAB_REFUSED;
     int count = runner->trials.count;
     if (!count) {
         fprintf(stderr, "stillpoint test: found no scenario%s\n",
                 runner->filter || runner->expecting ? " that matches" : ": they end in .jl");
-        return REFUSED;
+        return LAB_REFUSED;
     }
+    if (!lab_can_write(runner->junit))
+        return LAB_REFUSED;
     runner->processes = VM_NEW(&suite->arena, Process, count);
     for (int i = 0; i < count; i++)
         runner->processes[i] = cli_prepare_trial(suite, &runner->trials.items[i], i);
@@ -184,11 +177,8 @@ static int run(Runner *runner, int path_count, char **paths)
     if (interruption)
         return -interruption;
     printf("%d passed, %d failed, %d skipped\n", runner->passed, runner->failed, runner->skipped);
-    if (runner->junit && !cli_write_junit(runner->junit, runner->trials.items, count)) {
-        fprintf(stderr, "stillpoint test: cannot write %s: %s\n", runner->junit, strerror(errno));
-        return REFUSED;
-    }
-    return runner->failed ? FAILED : 0;
+    bool written = cli_write_junit(runner->junit, runner->trials.items, count);
+    return runner->failed || !written ? LAB_ERROR : 0;
 }
 
 int cli_test(int argc, char **argv)
@@ -201,8 +191,5 @@ int cli_test(int argc, char **argv)
     int status = read_options(&runner, argc, argv);
     if (status < 0)
         status = run(&runner, argc - optind, argv + optind);
-    cli_close_suite(&runner.suite);
-    if (status < 0)
-        raise(-status);
-    return status < 0 ? FAILED : status;
+    return cli_close_suite(&runner.suite, status);
 }

@@ -91,8 +91,9 @@ void lab_end_statistics(const LabTimeline *timeline);
 void lab_write_statistics(FILE *out);
 
 // page.c and trace.c
-void lab_write_page(FILE *out, const LabTimeline *timeline);
-void lab_write_trace(FILE *out, const LabTimeline *timeline);
+// The data of these two is a LabTimeline.
+void lab_write_page(FILE *out, const void *data);
+void lab_write_trace(FILE *out, const void *data);
 
 // timeline.c. Writes and frees `value`, so that it is also safe inside an HTML script element.
 void lab_dump_json(FILE *out, json_t *value);

@@ -136,8 +136,9 @@ static json_t *words_to_json(const char *const *words, int count)
     return list;
 }
 
-void lab_write_page(FILE *out, const LabTimeline *timeline)
+void lab_write_page(FILE *out, const void *data)
 {
+    const LabTimeline *timeline = data;
     Page page = {.places = json_array(), .sources = json_object(), .prints = json_object()};
     if (timeline->options->script)
         add_source(&page, timeline->options->script);

@@ -1,4 +1,5 @@
 // The end of a recording: it is frozen, made into steps, and written in each form that is wanted.
+#include "lab/files.h"
 #include "lab/timeline/moment.h"
 
 #include <inttypes.h>
@@ -10,12 +11,6 @@ enum { TIMELINE_FORMAT = 1 };
 bool lab_wants_timeline(const LabTimelineOptions *options)
 {
     return options->html_file || options->trace_file || options->stats;
-}
-
-bool lab_can_write_timeline(const LabTimelineOptions *options)
-{
-    return (!options->html_file || lab_can_write(options->html_file)) &&
-           (!options->trace_file || lab_can_write(options->trace_file));
 }
 
 // In JSON a `<` can only be inside a string, where its escape means the same.
@@ -50,19 +45,6 @@ json_t *lab_summary_to_json(const LabTimeline *timeline)
                      lab_report_to_json(timeline->diagnosis), "lanes_of_threads", lanes);
 }
 
-static bool write_file(const char *path, void (*write)(FILE *, const LabTimeline *),
-                       const LabTimeline *timeline)
-{
-    if (!path)
-        return true;
-    FILE *out = fopen(path, "we");
-    if (!out)
-        return lab_cannot_write(path);
-    write(out, timeline);
-    bool failed = ferror(out);
-    return (fclose(out) == 0 && !failed) || lab_cannot_write(path);
-}
-
 bool lab_deliver_timeline(const LabTimelineOptions *options, const LabDiagnosis *diagnosis)
 {
     if (!lab_wants_timeline(options))
@@ -84,12 +66,11 @@ bool lab_deliver_timeline(const LabTimelineOptions *options, const LabDiagnosis 
                 "stillpoint: the timeline keeps the newest %" PRIu64 " events, and dropped the "
                 "%" PRIu64 " before them\n",
                 timeline.recorded - timeline.dropped, timeline.dropped);
-    if (out)
-        fclose(out);
+    bool written = !out || fclose(out) == 0;
 
     lab_make_steps(&timeline);
-    bool written = write_file(options->html_file, lab_write_page, &timeline);
-    written &= write_file(options->trace_file, lab_write_trace, &timeline);
+    written &= lab_write_file(options->html_file, lab_write_page, &timeline);
+    written &= lab_write_file(options->trace_file, lab_write_trace, &timeline);
     free(timeline.steps);
     free(timeline.lanes);
     return written;

@@ -10,8 +10,7 @@
 extern bool lab_is_recording; // Callers test this before each `lab_record_` function.
 
 bool lab_wants_timeline(const LabTimelineOptions *options);
-bool lab_can_write_timeline(const LabTimelineOptions *options); // False after a message.
-void lab_start_recording(void);                                 // While the process has one thread.
+void lab_start_recording(void);     // While the process has one thread.
 uint32_t lab_recorded_events(void); // The mask that the observer must add to its own.
 
 // Each is called on the thread that it concerns. A runtime that has no events is recorded through

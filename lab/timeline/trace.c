@@ -124,8 +124,9 @@ static void write_state(Trace *trace, const LabMoment *from, size_t to)
     fputc('}', trace->out);
 }
 
-void lab_write_trace(FILE *out, const LabTimeline *timeline)
+void lab_write_trace(FILE *out, const void *data)
 {
+    const LabTimeline *timeline = data;
     Trace trace = {out, timeline};
     for (int detail = 0; detail < LAB_DETAIL_COUNT; detail++)
         trace.details[detail] = encode(lab_detail_to_json(detail));

@@ -14,7 +14,7 @@ test(
   suite: 'diagnosis',
   timeout: 300,
 )
-foreach name : ['diagnosis', 'search']
+foreach name : ['diagnosis', 'output', 'search']
   test(
     name,
     python,
