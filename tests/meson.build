@@ -17,6 +17,7 @@ test_libraries = [natives_library, plugin_library, simulation, stillpoint]
 subdir('unit')
 subdir('command')
 subdir('language')
+subdir('fuzz')
 subdir('model')
 subdir('diagnosis')
 subdir('cuda')
