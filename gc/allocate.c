@@ -219,8 +219,10 @@ void *gc_allocate_permanent(GcHeap *heap, const GcLayout *layout, size_t size)
         window->cursor += bytes;
     } else {
         GcBlock *block = gc_take_blocks(heap, GC_BLOCK_PERMANENT, bytes);
-        if (!block)
-            gc_out_of_memory("the program's types and constants");
+        if (!block) {
+            gc_mutex_unlock(heap, &heap->space_mutex);
+            return NULL;
+        }
         cell = gc_first_cell(block);
         if (bytes <= GC_LARGEST_SMALL)
             *window = (GcWindow){cell + bytes, cell + GC_BLOCK_CAPACITY};

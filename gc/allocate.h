@@ -35,7 +35,7 @@ static inline void *gc_try_allocate(GcThread *thread, const GcLayout *layout, un
 void *gc_allocate(GcThread *thread, const GcLayout *layout, size_t size);
 
 // Lives until the heap closes, is never traced, and is no safepoint. Any thread, in any state.
-// Like the code that it serves, it ends the process with a message if there is no memory.
+// Returns NULL if there is no memory.
 void *gc_allocate_permanent(GcHeap *heap, const GcLayout *layout, size_t size);
 
 // Sends the unsafe caller's next allocation of each size down the slow path.

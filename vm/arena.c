@@ -1,6 +1,6 @@
 #include "vm/arena.h"
 
-#include "gc/heap.h"
+#include "vm/budget.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -23,11 +23,12 @@ void vm_arena_add_chunk(VmArena *arena, size_t needed)
         size = LARGEST_CHUNK;
     if (size < needed)
         size = needed;
-    struct VmArenaChunk *chunk = malloc(sizeof *chunk + size);
-    if (!chunk)
-        gc_out_of_memory("the program's code");
+    struct VmArenaChunk *chunk;
+    while (!(chunk = malloc(sizeof *chunk + size)))
+        vm_draw_on_reserve();
     *chunk = (struct VmArenaChunk){arena->chunks, size};
-    *arena = (VmArena){chunk, chunk->bytes, chunk->bytes + size};
+    *arena = (VmArena){chunk, chunk->bytes, chunk->bytes + size, arena->size + size};
+    GC_POISON(chunk->bytes, size);
 }
 
 char *vm_arena_format(VmArena *arena, const char *format, ...)

@@ -1,22 +1,27 @@
 // Memory that is freed all at once, and growable lists inside it.
 #pragma once
 
+#include "gc/poison.h"
+
 #include <stddef.h>
 #include <string.h>
 
 typedef struct VmArena {
     struct VmArenaChunk *chunks;
     char *next, *end;
+    size_t size; // Of all its chunks.
 } VmArena;
 
 // A zeroed VmArena is an empty one. Memory is aligned to 8 bytes.
 void vm_arena_add_chunk(VmArena *arena, size_t needed);
 
-static inline void *vm_arena_take(VmArena *arena, size_t size)
+// Under ASan, a poisoned gap follows each allocation.
+static inline void *vm_arena_take(VmArena *arena, size_t wanted)
 {
-    size = (size + 7) & ~(size_t)7;
+    size_t size = (wanted + (GC_ADDRESS_SANITIZER ? 15 : 7)) & ~(size_t)7;
     if (__builtin_expect(size >= (size_t)(arena->end - arena->next), 0))
         vm_arena_add_chunk(arena, size);
+    GC_UNPOISON(arena->next, wanted);
     arena->next += size;
     return arena->next - size;
 }

@@ -132,6 +132,17 @@ bool vm_refuse(VmThread *thread, const char *format, ...)
     return vm_halt(thread, VM_REFUSED);
 }
 
+bool vm_unlock_within_budget(VmThread *thread)
+{
+    VmBudget *budget = &thread->vm->budget, before = *budget;
+    *budget = (VmBudget){.reserve = before.reserve};
+    vm_take_reserve(budget);
+    vm_unlock_compiler(thread);
+    if (before.is_out_of_memory)
+        return vm_raise(thread, "OutOfMemoryError", NULL, 0);
+    return !before.excess || vm_refuse(thread, "%s", before.excess);
+}
+
 static void print_repeats(FILE *out, int repeats)
 {
     if (repeats)

@@ -3,6 +3,7 @@ subdir('base')
 
 vm_sources = front_sources + base_sources + files(
   'arena.c',
+  'budget.c',
   'error.c',
   'interp/atomic.c',
   'interp/dispatch_loop.c',

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gc/gc.h"
+#include "vm/budget.h"
 #include "vm/lower/lower.h"
 #include "vm/object/type.h"
 #include "vm/table.h"
@@ -86,6 +87,7 @@ struct VmRuntime {
     // The compiler's lock guards all from here to the next blank line. Its holder reaches no
     // safepoint and runs no script, so a collection never sees these half changed.
     GcLock compiler_lock;
+    VmBudget budget;
     VmArena arena;
     VmTable symbols, interned_types, closures;
     VM_LIST(VmType *) distinct_wheres;
@@ -127,10 +129,12 @@ static inline void vm_lock_compiler(VmThread *thread)
 {
     gc_lock(&thread->gc, &thread->vm->compiler_lock);
     thread->vm->compiling_thread = thread;
+    vm_locked_budget = &thread->vm->budget;
 }
 
 static inline void vm_unlock_compiler(VmThread *thread)
 {
+    vm_locked_budget = NULL;
     gc_unlock(&thread->gc, &thread->vm->compiler_lock);
 }
 
@@ -155,6 +159,8 @@ bool vm_raise_bounds(VmThread *thread, void *object, int64_t index);
 bool vm_allocation_failed(VmThread *thread);
 // Ends the whole program, past every `catch`.
 bool vm_refuse(VmThread *thread, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// Unlocks the compiler. Only if that has passed a limit or run out of memory, it also fails.
+bool vm_unlock_within_budget(VmThread *thread);
 bool vm_halt(VmThread *thread, VmStatus reason);
 // Trips the state assertion if the thread is in a manual safe region.
 bool vm_may_work(VmThread *thread, const char *work);

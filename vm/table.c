@@ -16,19 +16,29 @@ static void grow(VmArena *arena, VmTable *table)
     table->capacity = capacity;
 }
 
-void **vm_table_place(VmArena *arena, VmTable *table, uint64_t hash,
-                      bool (*matches)(const void *item, const void *key), const void *key)
+// The key's entry, or else the empty one that it would take.
+static inline struct VmTableEntry *probe(const VmTable *table, uint64_t hash, VmMatches *matches,
+                                         const void *key)
+{
+    for (uint64_t index = hash;; index++) {
+        struct VmTableEntry *entry = &table->entries[index & (table->capacity - 1)];
+        if (!entry->item || (entry->hash == hash && matches(entry->item, key)))
+            return entry;
+    }
+}
+
+void *vm_table_find(const VmTable *table, uint64_t hash, VmMatches *matches, const void *key)
+{
+    return table->count ? probe(table, hash, matches, key)->item : NULL;
+}
+
+void **vm_table_place(VmArena *arena, VmTable *table, uint64_t hash, VmMatches *matches,
+                      const void *key)
 {
     if (table->count * 4 >= table->capacity * 3)
         grow(arena, table);
-    for (uint64_t index = hash;; index++) {
-        struct VmTableEntry *entry = &table->entries[index & (table->capacity - 1)];
-        if (!entry->item) {
-            entry->hash = hash;
-            table->count++;
-            return &entry->item;
-        }
-        if (entry->hash == hash && matches(entry->item, key))
-            return &entry->item;
-    }
+    struct VmTableEntry *entry = probe(table, hash, matches, key);
+    table->count += !entry->item;
+    entry->hash = hash;
+    return &entry->item;
 }

@@ -14,10 +14,14 @@ typedef struct VmTable {
     uint32_t count, capacity;
 } VmTable;
 
+typedef bool VmMatches(const void *item, const void *key);
+
+void *vm_table_find(const VmTable *table, uint64_t hash, VmMatches *matches, const void *key);
+
 // Returns where the item that `matches` `key` is kept. If that holds NULL, the caller stores the
 // new item there before it uses the table again.
-void **vm_table_place(VmArena *arena, VmTable *table, uint64_t hash,
-                      bool (*matches)(const void *item, const void *key), const void *key);
+void **vm_table_place(VmArena *arena, VmTable *table, uint64_t hash, VmMatches *matches,
+                      const void *key);
 
 static inline uint64_t vm_hash_mix(uint64_t hash, uint64_t word)
 {

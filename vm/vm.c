@@ -72,7 +72,10 @@ VmRuntime *vm_open(const VmOptions *options)
         return NULL;
     }
     thread->gc.task = thread->place = 1;
+    vm_take_reserve(&vm->budget);
+    vm_locked_budget = &vm->budget;
     vm_open_library(vm);
+    vm_locked_budget = NULL;
     return vm;
 }
 
@@ -98,6 +101,7 @@ void vm_close(VmRuntime *vm)
     vm_release_threads(vm);
     gc_close(vm->heap);
     vm_arena_free(&vm->arena);
+    vm_free_reserve(&vm->budget);
     free(vm);
 }
 
@@ -120,7 +124,8 @@ void *vm_evaluate(VmThread *thread, const VmSource *source, bool *incomplete)
     VmLowered lowered = vm_lower(&vm->front_end, source);
     if (lowered.refusal)
         vm->refusal = lowered.refusal;
-    vm_unlock_compiler(thread);
+    if (!vm_unlock_within_budget(thread))
+        return NULL;
     if (incomplete)
         *incomplete = lowered.incomplete;
     if (lowered.refusal) {

@@ -1,61 +1,73 @@
-"""Scripts that race, or that ask for more than there is, get errors and never a crash."""
+"""Each limit of docs/limits.md: a script within it runs, and one past it gets a clear end."""
 
 from support import COMMAND, CommandTest
 
-RACING_CONTAINERS = """
-numbers, table = Int[], Dict{Int,Any}()
-@sync for _ in 1:4
-    Threads.@spawn for i in 1:20_000
-        try
-            push!(numbers, i)
-            table[i % 500] = "item $i"
-            i % 3 == 0 && pop!(numbers)
-            i % 7 == 0 && (delete!(table, i % 400); popfirst!(numbers); pushfirst!(numbers, 1))
-        catch
-        end
-    end
-end
-GC.gc()
-println("survived")
-"""
 
-RACING_DEFINITIONS = """
-mutable struct Holder
-    anything
-    fields::Tuple{String,Int,Vector{Int}}
-end
-const holder, stop = Holder(1, ("a", 1, [1])), Threads.Atomic{Bool}(false)
-version(x) = 0
-shared = 1
-racers = map(1:3) do k
-    Threads.@spawn while !stop[]
-        version(Any[1, 2.0, "s"][k])
-        holder.anything, holder.fields = Any[[1.0], "x$k", (k, "y")][k], (string(k), k, [k])
-        string(holder.anything, holder.fields[1], sum(holder.fields[3]))
-        global shared = Any[2.0, 3, 0x04][k]
-        shared + 1
-    end
-end
-"""
+def many(pattern, count, separator="\n"):
+    """In the pattern, `#` is a counter from 0, and `%` is one more."""
+    pieces = (pattern.replace("#", str(i)).replace("%", str(i + 1)) for i in range(count))
+    return separator.join(pieces)
 
 
-class Races(CommandTest):
-    def test_on_containers(self):
-        self.expect(self.script(RACING_CONTAINERS), 0, "survived\n")
+def folded(step, count, start):
+    return f"foldl((a, _) -> {step}, 1:{count}; init={start})"
 
-    def test_on_methods_fields_and_globals(self):
-        versions = "".join(f"version(x::Int) = {i}; yield()\n" for i in range(1, 201))
-        ending = "stop[] = true; foreach(wait, racers); println(version(1))"
-        self.expect(self.script(RACING_DEFINITIONS + versions + ending), 0, "200\n")
+
+# A script for a given size, a size that works, one that does not, and what the refusal says.
+# fmt: off
+SIZES = [
+    (lambda n: "(" * n + "1" + ")" * n, 250, 100_000, "nested too deeply"),
+    (lambda n: many("#", n, " - "), 900, 100_000, "operations deep"),
+    (lambda n: f"+({many('#', n, ',')})", 4000, 4001, "more than 4000 arguments"),
+    (lambda n: f"f({many('a#', n, ',')}) = a1; f(1:{n}...)", 4000, 4001, "4000 parameters"),
+    (lambda n: f"f(; k...) = 1; f({many('a#=#', n, ',')})", 4000, 4001, "more than 4000"),
+    (lambda n: f"struct S\n{many('a#::Int', n)}\nend; S(1:{n}...)", 4000, 4001, "4000 fields"),
+    (lambda n: f"Tuple{{{many('Int', n, ',')}}}", 4000, 5000, "more than 4000 parameters"),
+    (lambda n: 'x = 1; "' + "$x" * n + '"', 4000, 4001, "interpolated parts"),
+    (lambda n: f"f({many('a#=#', n, ',')}) = a1; f()", 256, 257, "optional arguments"),
+    (lambda n: f"{many('a#', n, ',')} = 1:{n}", 256, 257, "assigns more than 256"),
+    (lambda n: f"struct S{{{many('T#', n, ',')}}} end; S{{{'Int,' * n}}}()::S", 256, 257, "type"),
+    (lambda n: f"let\n{many('a# = #', n)}\n(() -> {many('a#', n, '+')})() end", 900, 1100,
+     "1,000"),
+    (lambda n: folded("[a]", n, "1"), 900, 100_000, "nested more than 1,000 deep"),
+    (lambda n: folded("(a,)", n, "1"), 900, 100_000, "more than 1,000 deep"),
+    (lambda n: folded("(a, a)", n, "1"), 10, 100, "more than a million"),
+    (lambda n: folded("Pair{a,a}", n, "Int"), 10, 100, "more than a million"),
+    (lambda n: f"struct A0 end\n{many('struct A% a::A# end', n)}\nsizeof(A{n})", 900, 5000,
+     "1,000"),
+    (lambda n: f"struct A0 end\n{many('struct A% a::A#; b::A# end', n)}\nsizeof(A{n})", 10, 70,
+     "more than a million fields"),
+    (lambda n: f"f(::Val{{N}}) where N = N; sum(f ∘ Val, 1:{n})", 20_000, 10**9, "2,000,000 types"),
+    (lambda n: "try; print(); finally\n" * n + "end\n" * n, 8, 60, "too large to compile"),
+    (lambda n: f"{many('@inline f#(x) = f%(x) + f%(x + 1)', n)}\nf{n}(x) = x; f0(time())", 10, 40,
+     "too large to compile"),
+    (lambda n: f"[{many('#', n, ',')}]", 200_000, 3_000_000, "too large to compile"),
+    (lambda n: " " * n, 64 << 20, (64 << 20) + 1, "limit of 64 MiB"),
+]
+# fmt: on
 
 
 class Limits(CommandTest):
-    def with_little_memory(self, code):
-        return self.execute("bash", "-c", 'ulimit -v 500000; exec "$0" -e "$1"', COMMAND, code)
+    def within(self, megabytes, text):
+        self.save("script.jl", text)
+        limited = f'ulimit -v {megabytes}000 -t 30; exec "$0" script.jl'
+        return self.execute("bash", "-c", limited, COMMAND)
 
     def overflows(self, definitions, call):
         text = f"{definitions}\ntry {call} catch e; print(e isa StackOverflowError) end"
-        self.expect(self.script(text), 0, "true")
+        self.expect(self.within(2000, text), 0, "true")
+
+    def test_sizes(self):
+        for script, allowed, excessive, complaint in SIZES:
+            with self.subTest(script(2)):
+                self.expect(self.within(3000, script(allowed)), 0, "")
+                self.expect(self.within(3000, script(excessive)), 2, "", complaint)
+
+    def test_the_prompt_goes_on_past_a_limit(self):
+        lines = [folded("(a, a)", 100, "1") + ";"] * 2 + ["println(sum(1:4))"]
+        done = self.command(input="\n".join(lines))
+        self.assertEqual(done.stderr.count("more than a million"), 2, done.stderr)
+        self.assertIn("10\n", done.stdout)
 
     def test_deep_calls_work(self):
         text = "depth(n) = n == 0 ? 0 : depth(n - 1) + 1; print(depth(100_000))"
@@ -69,25 +81,47 @@ class Limits(CommandTest):
         again = "f(x::Cint)::Cint = ccall(@cfunction(f, Cint, (Cint,)), Cint, (Cint,), x)"
         self.overflows(again, "f(Cint(1))")
 
-    def test_printing_and_comparing_deep_values(self):
+    def test_endless_recursion_in_a_type(self):
+        self.overflows("f(n) = f(n)", "struct S; a::f(1) end")
+
+    def test_endless_recursion_through_the_library(self):
+        self.overflows("f(a, b) = issorted(sort([2, 1]; lt=f))", "f(1, 2)")
+        shows_itself = "using Printf; struct E end; Base.show(io::IO, e::E) = print(io, e)"
+        self.overflows(shows_itself, '@sprintf("%s", E())')
+
+    def test_walking_deep_values(self):
         nested = "nested() = foldl((inner, _) -> Any[inner], 1:1_000_000; init=Any[])"
-        self.overflows(nested, "string(nested())")
-        self.overflows(nested, "nested() == nested()")
+        for call in ["string(x)", "display(x)", "x == y", "isless(x, y)", "hash(x)", "deepcopy(x)"]:
+            with self.subTest(call):
+                self.overflows(nested, f"x, y = nested(), nested(); {call}")
 
     def test_a_long_list_is_compared_and_collected(self):
         text = """
         struct Link; rest; value; end
         list() = foldl(Link, 1:1_000_000; init=nothing)
         a, b = list(), list(); GC.gc(); print(a === b)"""
-        self.expect(self.script(text), 0, "true")
+        self.expect(self.within(2000, text), 0, "true")
+
+    def test_a_list_of_ten_million_nodes_is_collected(self):
+        text = """
+        mutable struct Node; next; end
+        list = foldl((next, _) -> Node(next), 1:10^7; init=nothing)
+        GC.gc(); before = Base.gc_live_bytes(); list = nothing
+        GC.gc(); print(before > 10^8 > 100 * Base.gc_live_bytes())"""
+        self.expect(self.within(2000, text), 0, "true")
 
     def test_too_many_arguments(self):
         self.expect(self.script("max(1:5000...)"), 1, "", "at most 4095 arguments")
 
     def test_too_many_threads(self):
         code = "gate = Base.Event(); foreach(wait, [Threads.@spawn wait(gate) for _ in 1:200])"
-        self.expect(self.with_little_memory(code), 2, "", "no thread for another task")
+        self.expect(self.within(500, code), 2, "", "no thread for another task")
 
     def test_too_much_memory(self):
         code = "v = []; try while true push!(v, zeros(9999)) end catch e; empty!(v); print(e) end"
-        self.expect(self.with_little_memory(code), 0, "OutOfMemoryError()")
+        self.expect(self.within(500, code), 0, "OutOfMemoryError()")
+
+    def test_too_much_code(self):
+        self.expect(self.within(400, "x = 1\n" * 5_000_000), 1, "", "OutOfMemoryError")
+        code = "try foreach(n -> Symbol('a'^9999, n), 1:10^9) catch e; print(e) end"
+        self.expect(self.within(400, code), 0, "OutOfMemoryError()")

@@ -4,6 +4,8 @@
 // before any part of the left.
 #include "vm/lower/lowering.h"
 
+enum { MOST_TARGETS = 256 };
+
 static Core *declare(Lowering *l, const char *builtin, const char *name, Core *value)
 {
     if (l->function->outer)
@@ -74,6 +76,8 @@ static void assign_elements(Lowering *l, CoreList *steps, const Syntax *targets,
 {
     CoreList before = {0}, after = {0};
     int rest = -1;
+    if (targets->count > MOST_TARGETS)
+        vm_syntax_fail(&l->syntax, targets, "this assigns more than %d values", MOST_TARGETS);
     for (int i = 0; i < targets->count; i++) {
         if (targets->children[i]->kind == SYNTAX_SPLAT && rest < 0)
             rest = i;

@@ -113,6 +113,13 @@ Syntax *vm_integer_syntax(Lowering *l, int64_t value)
                              (CoreLiteral){.kind = CORE_INT64, .bits = (uint64_t)value});
 }
 
+bool vm_is_too_wide(Lowering *l, const Syntax *at, int count, const char *items)
+{
+    if (count > VM_SYNTAX_WIDEST)
+        vm_syntax_fail(&l->syntax, at, "this has more than %d %s", VM_SYNTAX_WIDEST, items);
+    return count > VM_SYNTAX_WIDEST;
+}
+
 Core *vm_refuse_construct(Lowering *l, const Syntax *at, const char *construct, const char *rewrite)
 {
     vm_syntax_refuse(&l->syntax, at, construct, rewrite);

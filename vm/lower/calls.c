@@ -51,7 +51,7 @@ static void add_keyword(Lowering *l, Keywords *keywords, Syntax *item)
 static Core *lower_keywords(Lowering *l, SyntaxList items)
 {
     Keywords keywords = {0};
-    for (int i = 0; i < items.count; i++)
+    for (int i = 0; i < items.count && !vm_is_too_wide(l, l->at, items.count, "keywords"); i++)
         add_keyword(l, &keywords, items.items[i]);
     if (keywords.names.count || !keywords.merged)
         flush_keywords(l, &keywords);
@@ -176,6 +176,8 @@ Core *vm_lower_call(Lowering *l, Syntax *call)
                     CALL(l, "Generator", vm_core_library(l, "identity"), pairs));
     }
     vm_refuse_matrix_call(l, call);
+    if (root->context != CONTEXT_LIBRARY)
+        vm_is_too_wide(l, call, call->count - 1, "arguments");
 
     for (int i = 1; i < call->count; i++)
         if (call->children[i]->kind == SYNTAX_KEYWORD ||

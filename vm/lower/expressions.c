@@ -193,6 +193,7 @@ static Core *lower_kind(Lowering *l, Syntax *syntax)
     case SYNTAX_NAME:
         return lower_name(l, syntax);
     case SYNTAX_STRING:
+        vm_is_too_wide(l, syntax, syntax->count, "interpolated parts");
         return call_on_children(l, "string", syntax, 0);
     case SYNTAX_CALL:
         return vm_lower_call(l, syntax);
@@ -255,7 +256,7 @@ static Core *lower_kind(Lowering *l, Syntax *syntax)
 
 Core *vm_lower_expression(Lowering *l, Syntax *syntax)
 {
-    if (l->syntax.error.message)
+    if (vm_syntax_has_failed(&l->syntax, syntax))
         return vm_core_nothing(l);
     const Syntax *outer = l->at;
     l->at = syntax;

@@ -5,6 +5,8 @@
 // apart.
 #include "vm/lower/lowering.h"
 
+enum { MOST_DEFAULTS = 256 };
+
 typedef struct Parameter {
     Syntax *pattern; // A name, a tuple to take apart, or absent.
     Syntax *type, *initial;
@@ -55,6 +57,8 @@ static Parameter read_parameter(Lowering *l, Syntax *syntax)
 
 static void add_parameter(Lowering *l, Signature *signature, Parameters *list, Syntax *syntax)
 {
+    if (vm_is_too_wide(l, syntax, list->count + 1, "parameters"))
+        return;
     Parameter parameter = read_parameter(l, syntax);
     const Syntax *name = parameter.pattern;
     if (list->count && list->items[list->count - 1].collects)
@@ -294,6 +298,9 @@ static void lower_methods(Lowering *l, const Signature *signature, Captures *cap
     const Syntax *outer = l->at;
     l->at = signature->function->children[0];
     int total = signature->positional.count;
+    if (total - signature->required > MOST_DEFAULTS)
+        vm_syntax_fail(&l->syntax, l->at, "this has more than %d optional arguments",
+                       MOST_DEFAULTS);
     for (int count = signature->required; count <= total && !l->syntax.error.message; count++)
         if (count == total || signature->positional.items[count].initial)
             PUSH(l, *methods, lower_method(l, signature, captures, count));

@@ -105,7 +105,7 @@ static bool note_declarations(Lowering *l, Syntax *statement)
 // A block is split, so that its later statements see the definitions of its earlier ones.
 static void gather(Lowering *l, Statements *statements, Syntax *syntax, int depth)
 {
-    if (l->syntax.error.message)
+    if (vm_syntax_has_failed(&l->syntax, syntax))
         return;
     l->at = syntax;
     l->statement = statements->count + 1;
@@ -154,7 +154,8 @@ VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source)
     if (!front_end->state)
         front_end->state = VM_NEW(arena, VmLowerState, 1);
     Lowering l = {.front_end = front_end};
-    l.syntax = (SyntaxBuilder){&l.scratch, front_end->intern, front_end->data, {0}};
+    l.syntax =
+        (SyntaxBuilder){&l.scratch, front_end->budget, front_end->intern, front_end->data, {0}};
     VmSource outermost = *source;
     outermost.file = vm_syntax_intern(&l.syntax, source->file);
     int import_count = front_end->state->imports.count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/arena.h"
+#include "vm/budget.h"
 #include "vm/lower/core.h"
 
 typedef struct VmSource {
@@ -21,6 +22,7 @@ typedef struct VmLibraryEntry {
 // What lowering needs from the runtime. It runs under the compiler's lock.
 typedef struct VmFrontEnd {
     VmArena *arena; // Lives as long as the runtime.
+    const VmBudget *budget;
     void *data;
     const char *(*intern)(void *data, const char *text, size_t length);
     // Gives the library's `index`th statement that defines `name`, such as "push!", "GC.gc" or

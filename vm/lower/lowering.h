@@ -11,6 +11,7 @@
 
 #include "vm/lower/lower.h"
 #include "vm/syntax/syntax.h"
+#include "vm/table.h"
 
 // Contexts of names, beside 0 for the source and the positive numbers of macro expansions.
 enum {
@@ -65,6 +66,7 @@ typedef VM_LIST(Variable *) VariableList;
 typedef struct Scope {
     struct Scope *outer;
     VariableList variables;
+    VmTable index;       // Of all but the first few of them, by name.
     bool soft;           // A loop or `try` at top level, with only their like around it.
     const char *barrier; // If set, code inside may use no outer local, and this says why.
 } Scope;
@@ -104,11 +106,6 @@ typedef struct Constructed {
     int parameter_count, fewest_fields;
 } Constructed;
 
-typedef struct Declared {
-    const char *name;
-    int statement; // The first one that assigns it as a variable, counted from 1; else 0.
-} Declared;
-
 typedef struct Missing {
     const Syntax *at;
     const char *library_name;
@@ -138,8 +135,7 @@ typedef struct Lowering {
     int context_count, expansion_depth;
     long expansion_size;
 
-    Declared *declared; // A hash set of the globals that this source declares.
-    int declared_count, declared_capacity;
+    VmTable declared; // The globals that this source declares.
     VM_LIST(Missing) missing;
 
     Function *function;
@@ -171,6 +167,8 @@ Core *vm_core_sequence(Lowering *l, CoreList steps, Core *last);
 Core *vm_core_define(Lowering *l, CoreDefinition definition);
 Syntax *vm_library_syntax(Lowering *l, const char *name);
 Syntax *vm_integer_syntax(Lowering *l, int64_t value);
+// Refuses a list that is longer than VM_SYNTAX_WIDEST, and then gives true.
+bool vm_is_too_wide(Lowering *l, const Syntax *at, int count, const char *items);
 Core *vm_refuse_construct(Lowering *l, const Syntax *at, const char *construct,
                           const char *rewrite);
 
@@ -205,6 +203,7 @@ void vm_open_function(Lowering *l, Function *function, const char *name, Capture
 const CoreLambda *vm_close_function(Lowering *l, Core *body);
 Variable *vm_declare(Lowering *l, const Syntax *name);
 Variable *vm_declare_parameter(Lowering *l, const Syntax *name);
+Variable *vm_find_in_scope(const Scope *scope, const Syntax *name);
 Variable *vm_find_variable(Lowering *l, const Syntax *name); // Also a `global` marker.
 Variable *vm_find_local(Lowering *l, const Syntax *name);
 Syntax *vm_hidden_name(Lowering *l);

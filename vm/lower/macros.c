@@ -1,6 +1,7 @@
 // The macros that a template cannot express, because they inspect or rebuild their arguments.
 #include "vm/lower/lowering.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 static void add(Lowering *l, Syntax *parent, Syntax *child)
@@ -19,15 +20,6 @@ static Syntax *fail(Lowering *l, const Syntax *at, const char *message)
     return empty(l, SYNTAX_ABSENT);
 }
 
-// Gives the absolute form of a path, or NULL if there is no such file.
-static const char *absolute(Lowering *l, const char *path)
-{
-    char *resolved = realpath(path, NULL);
-    const char *copy = resolved ? vm_arena_format(&l->scratch, "%s", resolved) : NULL;
-    free(resolved);
-    return copy;
-}
-
 const char *vm_source_directory(Lowering *l)
 {
     const char *file = l->source->file, *slash = strrchr(file, '/');
@@ -41,7 +33,7 @@ static Syntax *expand_place(Lowering *l, Syntax *call)
     const char *path = vm_same_text(call->name, "@__FILE__")
                            ? l->source->file
                            : vm_arena_format(&l->scratch, "%s.", vm_source_directory(l));
-    const char *resolved = absolute(l, path);
+    const char *resolved = realpath(path, vm_arena_take(&l->scratch, PATH_MAX));
     return vm_syntax_string(&l->syntax, call, resolved ? resolved : path);
 }
 

@@ -10,43 +10,41 @@ static const char modules[][10] = {"Base",   "Core",  "GC",   "Threads",   "Iter
                                    "Printf", "Libdl", "CUDA", "Checked",   "Order"};
 enum { ALWAYS_VISIBLE = 9, MODULE_COUNT = sizeof modules / sizeof *modules };
 
-static Declared *find_declared(const Lowering *l, const char *name)
+typedef struct Declared {
+    const char *name;
+    int statement; // The first one that assigns it as a variable, counted from 1; else 0.
+} Declared;
+
+static bool declares(const void *declared, const void *name)
 {
-    size_t mask = (size_t)l->declared_capacity - 1;
-    size_t slot = (uintptr_t)name * 0x9e3779b97f4a7c15 >> 32 & mask;
-    while (l->declared[slot].name && l->declared[slot].name != name)
-        slot = (slot + 1) & mask;
-    return &l->declared[slot];
+    return ((const Declared *)declared)->name == name;
+}
+
+static const Declared *find_declared(const Lowering *l, const char *name)
+{
+    return vm_table_find(&l->declared, vm_hash_mix(0, (uintptr_t)name), declares, name);
 }
 
 void vm_declare_global(Lowering *l, const char *name, bool is_variable)
 {
-    if (l->declared_count >= l->declared_capacity / 2) {
-        Declared *old = l->declared;
-        int old_capacity = l->declared_capacity;
-        l->declared_capacity = old_capacity ? 2 * old_capacity : 16;
-        l->declared = VM_NEW(&l->scratch, Declared, l->declared_capacity);
-        for (int i = 0; i < old_capacity; i++)
-            if (old[i].name)
-                *find_declared(l, old[i].name) = old[i];
-    }
-    Declared *declared = find_declared(l, name);
-    l->declared_count += !declared->name;
-    declared->name = name;
+    void **place =
+        vm_table_place(&l->scratch, &l->declared, vm_hash_mix(0, (uintptr_t)name), declares, name);
+    if (!*place)
+        *place = vm_arena_copy(&l->scratch, &(Declared){name, 0}, sizeof(Declared));
+    Declared *declared = *place;
     if (is_variable && !declared->statement)
         declared->statement = l->statement;
 }
 
 static bool program_declares(const Lowering *l, const char *name)
 {
-    return (l->declared && find_declared(l, name)->name) ||
-           l->front_end->program_has(l->front_end->data, name);
+    return find_declared(l, name) || l->front_end->program_has(l->front_end->data, name);
 }
 
 bool vm_is_global_variable(Lowering *l, const char *name)
 {
-    int first = l->declared ? find_declared(l, name)->statement : 0;
-    return (first && first <= l->statement) ||
+    const Declared *declared = find_declared(l, name);
+    return (declared && declared->statement && declared->statement <= l->statement) ||
            (l->source->interactive && l->front_end->program_has(l->front_end->data, name));
 }
 

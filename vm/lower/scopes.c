@@ -120,12 +120,8 @@ void vm_open_scope(Lowering *l, Scope *scope, bool soft)
 
 static Variable *declare_here(Lowering *l, const Syntax *name)
 {
-    for (int i = 0; i < l->scope->variables.count; i++) {
-        Variable *variable = l->scope->variables.items[i];
-        if (variable->name == name->name && variable->context == name->context)
-            return variable;
-    }
-    return vm_declare(l, name);
+    Variable *variable = vm_find_in_scope(l->scope, name);
+    return variable ? variable : vm_declare(l, name);
 }
 
 static void declare_global(Lowering *l, const Binding *binding)

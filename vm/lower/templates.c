@@ -183,7 +183,7 @@ Syntax *vm_expand(Lowering *l, Syntax *syntax)
     if (l->expansion_depth > 2 * VM_SYNTAX_TALLEST ||
         l->expansion_size > MOST_EXPANDED + (long)l->source->length)
         vm_syntax_fail(&l->syntax, syntax, "the macros here expand to too much code");
-    if (l->syntax.error.message)
+    if (vm_syntax_has_failed(&l->syntax, syntax))
         return syntax;
     if (syntax->kind == SYNTAX_MACRO)
         vm_refuse_construct(l, syntax, "defining macros",

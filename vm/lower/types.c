@@ -63,6 +63,8 @@ Core *vm_lower_curly(Lowering *l, Syntax *curly)
     }
     if (variables.count)
         return vm_lower_where(l, variables.items, variables.count, plain);
+    if (vm_is_too_wide(l, curly, curly->count - 2, "parameters"))
+        return vm_core_nothing(l);
     if (curly->count == 3 && vm_syntax_is_literal(curly->children[2], CORE_INT64) &&
         curly->children[2]->literal.bits > 1 && vm_means_library(l, curly->children[0], "Array"))
         vm_refuse_name(l, curly, "Matrix");
@@ -141,6 +143,8 @@ static void read_member(Lowering *l, Layout *layout, Syntax *member, bool is_mut
         vm_syntax_fail(&l->syntax, field, "a field has a default only under `Base.@kwdef`");
     if (name->kind != SYNTAX_NAME)
         vm_syntax_fail(&l->syntax, field, "syntax error: expected a field or a constructor");
+    if (vm_is_too_wide(l, field, layout->names.count + 1, "fields"))
+        return;
     for (int i = 0; i < layout->names.count; i++)
         if (layout->names.items[i] == name->name)
             vm_syntax_fail(&l->syntax, name, "two fields are named `%s`", name->name);

@@ -5,6 +5,8 @@
 // scope, so each use is made as a plain one and remembered, to be rewritten in place then.
 #include "vm/lower/lowering.h"
 
+enum { UNINDEXED_VARIABLES = 32 };
+
 static int add_slot(Lowering *l, Function *function, const char *name)
 {
     PUSH(l, function->names, name);
@@ -45,6 +47,18 @@ Syntax *vm_hidden_name(Lowering *l)
     return name;
 }
 
+static bool is_named(const void *item, const void *key)
+{
+    const Variable *variable = item;
+    const Syntax *name = key;
+    return variable->name == name->name && variable->context == name->context;
+}
+
+static uint64_t hash_of(const Syntax *name)
+{
+    return vm_hash_mix((uint64_t)name->context, (uintptr_t)name->name);
+}
+
 Variable *vm_declare(Lowering *l, const Syntax *name)
 {
     Variable *variable = VM_NEW(&l->scratch, Variable, 1);
@@ -54,6 +68,8 @@ Variable *vm_declare(Lowering *l, const Syntax *name)
                            .index = add_slot(l, l->function, name->name),
                            .loop = l->function->loop};
     PUSH(l, l->scope->variables, variable);
+    if (l->scope->variables.count > UNINDEXED_VARIABLES)
+        *vm_table_place(&l->scratch, &l->scope->index, hash_of(name), is_named, name) = variable;
     return variable;
 }
 
@@ -66,14 +82,27 @@ Variable *vm_declare_parameter(Lowering *l, const Syntax *name)
     return variable;
 }
 
+Variable *vm_find_in_scope(const Scope *scope, const Syntax *name)
+{
+    int count = scope->variables.count;
+    if (count > UNINDEXED_VARIABLES) {
+        Variable *indexed = vm_table_find(&scope->index, hash_of(name), is_named, name);
+        if (indexed)
+            return indexed;
+        count = UNINDEXED_VARIABLES;
+    }
+    while (count--)
+        if (is_named(scope->variables.items[count], name))
+            return scope->variables.items[count];
+    return NULL;
+}
+
 static Variable *search(Lowering *l, const Syntax *name, const char **barrier)
 {
     for (Scope *scope = l->scope; scope; scope = scope->outer) {
-        for (int i = scope->variables.count - 1; i >= 0; i--) {
-            Variable *variable = scope->variables.items[i];
-            if (variable->name == name->name && variable->context == name->context)
-                return variable;
-        }
+        Variable *variable = vm_find_in_scope(scope, name);
+        if (variable)
+            return variable;
         *barrier = *barrier ? *barrier : scope->barrier;
     }
     return NULL;

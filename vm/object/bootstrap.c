@@ -159,6 +159,6 @@ void vm_define_core_types(VmRuntime *vm)
     publish(vm, "nothing", vm->nothing);
     for (uint8_t truth = 0; truth < 2; truth++)
         vm->booleans[truth] = vm_box_permanent(vm, vm->types.boolean, &truth);
-    vm->empty_buffer = gc_allocate_permanent(vm->heap, &vm->types.view->layout, sizeof(VmBuffer));
+    vm->empty_buffer = vm_allocate_permanent(vm, vm->types.view, sizeof(VmBuffer));
     vm->empty_buffer->data = (char *)(vm->empty_buffer + 1);
 }

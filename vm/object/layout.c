@@ -53,6 +53,26 @@ static void find_fields(VmRuntime *vm, VmType *type)
     }
 }
 
+static VmType *lay_out(VmRuntime *vm, VmType *type, int depth);
+
+// Whatever walks the parts of a value relies on this limit, so it is enforced and not just noted.
+static void limit_parts(VmRuntime *vm, VmType *type, int depth)
+{
+    type->is_too_large = depth > VM_DEEPEST_TYPE;
+    for (int i = 0; i < type->field_count && !type->is_too_large; i++) {
+        VmType *part = type->fields[i].type;
+        if (!can_be_inline(part))
+            continue;
+        type->part_count += lay_out(vm, part, depth + 1)->part_count + 1;
+        if (part->part_depth >= type->part_depth)
+            type->part_depth = part->part_depth + 1;
+        type->is_too_large = part->is_too_large || type->part_count > VM_LARGEST_TYPE ||
+                             type->part_depth > VM_DEEPEST_TYPE;
+    }
+    for (int i = 0; type->is_too_large && i < type->field_count; i++)
+        type->fields[i].type = vm->types.any;
+}
+
 static void place_fields(VmRuntime *vm, VmType *type)
 {
     VM_LIST(VmLeaf) leaves = {0};
@@ -60,7 +80,7 @@ static void place_fields(VmRuntime *vm, VmType *type)
     type->alignment = 1;
     for (int i = 0; i < type->field_count; i++) {
         VmField *field = &type->fields[i];
-        bool in_place = can_be_inline(field->type) && vm_lay_out(vm, field->type);
+        bool in_place = can_be_inline(field->type);
         uint32_t alignment = in_place ? field->type->alignment : sizeof(void *);
         field->offset = (type->size + alignment - 1) / alignment * alignment;
         type->size = field->offset + vm_stored_size(field->type);
@@ -96,7 +116,7 @@ static void lay_out_buffer(VmRuntime *vm, VmType *vector)
     layout->count_offset = offsetof(VmBuffer, capacity);
 }
 
-VmType *vm_lay_out(VmRuntime *vm, VmType *type)
+static VmType *lay_out(VmRuntime *vm, VmType *type, int depth)
 {
     if (type->is_laid_out || !type->is_exact)
         return type;
@@ -111,16 +131,27 @@ VmType *vm_lay_out(VmRuntime *vm, VmType *type)
         return type;
     }
     find_fields(vm, type);
+    limit_parts(vm, type, depth);
     place_fields(vm, type);
     type->size_class = gc_size_class(type->size);
     if (family == vm->type_family)
         type->instance = vm_parameter_object(type->parameters[0]);
     else if (type->is_inline && type->size == 0)
-        type->instance = gc_allocate_permanent(vm->heap, &type->layout, 0);
+        type->instance = vm_allocate_permanent(vm, type, 0);
     else if (family == vm->array_family)
         lay_out_buffer(vm, type);
     else if (family->in_library && strcmp(family->name, "WeakRef") == 0)
         type->layout = (GcLayout){.name = family->name, .weak = true};
+    return type;
+}
+
+VmType *vm_lay_out(VmRuntime *vm, VmType *type)
+{
+    if (!type->is_laid_out)
+        lay_out(vm, type, 0);
+    if (type->is_too_large)
+        vm->budget.excess =
+            "a struct holds more than a million fields, or structs more than 1,000 deep";
     return type;
 }
 

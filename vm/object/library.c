@@ -74,11 +74,13 @@ static void carry_out(VmRuntime *vm, const VmLibraryEntry *entry, const CoreLamb
 
 static void load(VmRuntime *vm, const VmLibraryEntry *entry)
 {
+    vm->budget.holds++;
     VmLowered lowered = vm_lower(&vm->front_end, &entry->source);
     if (lowered.refusal)
         give_up(entry, lowered.refusal);
     for (int i = 0; i < lowered.count; i++)
         carry_out(vm, entry, lowered.statements[i], lowered.statements[i]->body);
+    vm->budget.holds--;
 }
 
 void vm_load_binding(VmRuntime *vm, VmBinding *binding)
@@ -169,6 +171,7 @@ void vm_open_library(VmRuntime *vm)
     vm_define_core_types(vm);
     vm->front_end = (VmFrontEnd){
         .arena = &vm->arena,
+        .budget = &vm->budget,
         .data = vm,
         .intern = intern,
         .library_entry = find_entry,

@@ -49,11 +49,19 @@ void *vm_box_word(VmThread *thread, VmType *type, VmSlot word)
     return object;
 }
 
+void *vm_allocate_permanent(VmRuntime *vm, VmType *type, size_t size)
+{
+    void *object;
+    while (!(object = gc_allocate_permanent(vm->heap, (GcLayout *)type, size)))
+        vm_draw_on_reserve();
+    return object;
+}
+
 void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes)
 {
     if (type->instance)
         return type->instance;
-    return memcpy(gc_allocate_permanent(vm->heap, &type->layout, type->size), bytes, type->size);
+    return memcpy(vm_allocate_permanent(vm, type, type->size), bytes, type->size);
 }
 
 void *vm_box_integer(VmThread *thread, int64_t value)
@@ -85,7 +93,8 @@ void *vm_new_tuple(VmThread *thread, void *const *elements, int count)
     for (int i = 0; i < count; i++)
         types[i] = vm_exact_type_of(vm, elements[i]);
     VmType *type = vm_lay_out(vm, vm_tuple_type(vm, types, count));
-    vm_unlock_compiler(thread);
+    if (!vm_unlock_within_budget(thread))
+        return NULL;
     char *tuple = type->instance ? type->instance : vm_allocate(thread, type);
     for (int i = 0; tuple && i < count; i++)
         memcpy(tuple + type->fields[i].offset, types[i]->is_inline ? elements[i] : &elements[i],
@@ -198,7 +207,7 @@ VmString *vm_new_string(VmThread *thread, const char *bytes, size_t length)
 VmString *vm_permanent_string(VmRuntime *vm, VmType *type, const char *bytes, size_t length)
 {
     size_t size = sizeof(VmString) + length + (type == vm->types.symbol ? 3 * sizeof(void *) : 1);
-    return fill_string(gc_allocate_permanent(vm->heap, &type->layout, size), bytes, length);
+    return fill_string(vm_allocate_permanent(vm, type, size), bytes, length);
 }
 
 typedef struct Text {
@@ -232,6 +241,5 @@ VmString *vm_new_symbol(VmThread *thread, const char *bytes, size_t length)
 {
     vm_lock_compiler(thread);
     const char *name = vm_intern(thread->vm, bytes, length);
-    vm_unlock_compiler(thread);
-    return vm_symbol_of(name);
+    return vm_unlock_within_budget(thread) ? vm_symbol_of(name) : NULL;
 }

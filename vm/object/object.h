@@ -41,6 +41,7 @@ void *vm_allocate_sized(VmThread *thread, const VmType *type, size_t size);
 void *vm_box(VmThread *thread, VmType *type,
              const void *bytes);                                // The bytes' references are rooted.
 void *vm_box_word(VmThread *thread, VmType *type, VmSlot word); // Its first; the others are zero.
+void *vm_allocate_permanent(VmRuntime *vm, VmType *type, size_t size);
 void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes);
 void *vm_box_integer(VmThread *thread, int64_t value);
 void *vm_get_field(VmThread *thread, void *object, int index); // From 0. The object is rooted.

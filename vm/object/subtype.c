@@ -9,12 +9,13 @@
 
 #include <string.h>
 
-enum { MOST_UNKNOWNS = 40, MOST_COVERED = 4 };
+enum { MOST_COVERED = 4 };
 
 typedef struct Unknown {
     VmType *variable, *equals;
     VmType *covered[MOST_COVERED];
     int covered_count, uses;
+    struct Unknown *outer;
 } Unknown;
 
 typedef struct Solver {
@@ -22,25 +23,30 @@ typedef struct Solver {
     int count, wanted;
     int invariant_depth;
     VmType **values;
-    Unknown unknowns[MOST_UNKNOWNS];
+    Unknown *innermost; // `count` of them, each in the frame of the function that added it.
 } Solver;
 
 static bool subtype(Solver *solver, VmType *sub, VmType *super);
 
 static Unknown *find_unknown(Solver *solver, const VmType *type)
 {
-    for (int i = solver->count - 1; type->kind == VM_TYPE_VARIABLE && i >= 0; i--)
-        if (solver->unknowns[i].variable == type)
-            return &solver->unknowns[i];
-    return NULL;
+    Unknown *unknown = type->kind == VM_TYPE_VARIABLE ? solver->innermost : NULL;
+    while (unknown && unknown->variable != type)
+        unknown = unknown->outer;
+    return unknown;
 }
 
-static Unknown *add_unknown(Solver *solver, VmType *variable)
+static void add_unknown(Solver *solver, Unknown *unknown)
 {
-    if (solver->count == MOST_UNKNOWNS)
-        return NULL;
-    solver->unknowns[solver->count] = (Unknown){.variable = variable};
-    return &solver->unknowns[solver->count++];
+    unknown->outer = solver->innermost;
+    solver->innermost = unknown;
+    solver->count++;
+}
+
+static void drop_unknown(Solver *solver)
+{
+    solver->innermost = solver->innermost->outer;
+    solver->count--;
 }
 
 static bool must_equal(Solver *solver, Unknown *unknown, VmType *type)
@@ -101,12 +107,12 @@ static bool equal(Solver *solver, VmType *a, VmType *b)
         return subtype(solver, a, b) && (b->is_open || vm_subtype(solver->vm, b, a));
     if (a->kind == VM_TYPE_WHERE) {
         if (!equal(solver, a->variable->upper, b->variable->upper) ||
-            !equal(solver, a->variable->lower, b->variable->lower) ||
-            !(unknown = add_unknown(solver, b->variable)))
+            !equal(solver, a->variable->lower, b->variable->lower))
             return false;
-        unknown->equals = a->variable;
+        Unknown renamed = {.variable = b->variable, .equals = a->variable};
+        add_unknown(solver, &renamed);
         bool same = equal(solver, a->body, b->body);
-        solver->count--;
+        drop_unknown(solver);
         return same;
     }
     if (a->count != b->count || (a->kind == VM_TYPE_DATA && a->family != b->family))
@@ -165,10 +171,11 @@ static bool data_subtype(Solver *solver, VmType *sub, VmType *super)
 static bool where_subtype(Solver *solver, VmType *sub, VmType *super)
 {
     int index = solver->count;
-    Unknown *unknown = add_unknown(solver, super->variable);
+    Unknown unknown = {.variable = super->variable};
+    add_unknown(solver, &unknown);
     VmType *value = NULL;
-    bool holds = unknown && subtype(solver, sub, super->body) && solve(solver, unknown, &value);
-    solver->count = index;
+    bool holds = subtype(solver, sub, super->body) && solve(solver, &unknown, &value);
+    drop_unknown(solver);
     if (index < solver->wanted)
         solver->values[index] = value;
     return holds;
@@ -178,15 +185,18 @@ static bool where_subtype(Solver *solver, VmType *sub, VmType *super)
 // last, so that `nothing` does not become the T of Union{Nothing, T}.
 static bool subtype_of_a_member(Solver *solver, VmType *sub, VmType *super)
 {
-    Unknown before[solver->count + 1];
-    memcpy(before, solver->unknowns, sizeof(Unknown) * solver->count);
+    Unknown before[solver->count + 1], *saved = before;
+    for (const Unknown *each = solver->innermost; each; each = each->outer)
+        *saved++ = *each;
     for (int open = 0; open <= super->is_open; open++)
         for (int i = 0; i < super->count; i++) {
             if (super->parameters[i]->is_open != open)
                 continue;
             if (subtype(solver, sub, super->parameters[i]))
                 return true;
-            memcpy(solver->unknowns, before, sizeof(Unknown) * solver->count);
+            saved = before;
+            for (Unknown *each = solver->innermost; each; each = each->outer)
+                *each = *saved++;
         }
     return false;
 }
@@ -214,8 +224,8 @@ static bool each_case_is_subtype(Solver *solver, VmType *tuple, VmType *super)
 // Vector is no AbstractVector{T} for any one T, so it does not match Type{<:AbstractVector{T}}.
 static bool escapes(const Solver *solver, const VmType *variable)
 {
-    for (int i = 0; solver->invariant_depth && i < solver->count; i++)
-        if (solver->unknowns[i].equals && vm_mentions(solver->unknowns[i].equals, variable))
+    for (Unknown *each = solver->innermost; solver->invariant_depth && each; each = each->outer)
+        if (each->equals && vm_mentions(each->equals, variable))
             return true;
     return false;
 }
@@ -248,18 +258,9 @@ static bool subtype(Solver *solver, VmType *sub, VmType *super)
            data_subtype(solver, sub, super);
 }
 
-static void start(Solver *solver, const VmRuntime *vm, VmType **values, int wanted)
-{
-    solver->vm = vm;
-    solver->count = solver->invariant_depth = 0;
-    solver->wanted = wanted;
-    solver->values = values;
-}
-
 bool vm_match(const VmRuntime *vm, VmType *sub, VmType *super, VmType **values, int count)
 {
-    Solver solver;
-    start(&solver, vm, values, count);
+    Solver solver = {.vm = vm, .wanted = count, .values = values};
     for (int i = 0; i < count; i++)
         values[i] = NULL;
     return subtype(&solver, sub, super);
@@ -272,9 +273,7 @@ bool vm_subtype(const VmRuntime *vm, VmType *sub, VmType *super)
 
 bool vm_same_type(const VmRuntime *vm, VmType *a, VmType *b)
 {
-    Solver solver;
-    start(&solver, vm, NULL, 0);
-    return a == b || equal(&solver, a, b);
+    return a == b || equal(&(Solver){.vm = vm}, a, b);
 }
 
 bool vm_isa(const VmRuntime *vm, const void *object, VmType *type)

@@ -11,9 +11,11 @@ static VmType *new_type(VmRuntime *vm, VmTypeKind kind)
         [VM_TYPE_WHERE] = vm->types.union_all, [VM_TYPE_VARIABLE] = vm->types.type_variable,
         [VM_TYPE_VARARG] = vm->types.vararg,   [VM_TYPE_VALUE] = vm->types.data_type,
     };
-    VmType *type = gc_allocate_permanent(vm->heap, (GcLayout *)kinds[kind], sizeof *type);
+    VmType *type = vm_allocate_permanent(vm, kinds[kind], sizeof *type);
     type->kind = kind;
     type->id = ++vm->type_count;
+    if (type->id > VM_MOST_TYPES)
+        vm->budget.excess = "the program has made more than 2,000,000 types and specialisations";
     return type;
 }
 
@@ -57,7 +59,13 @@ static VmType *intern(VmRuntime *vm, Key key, bool *is_new)
         type->is_open |= key.parameters[i]->is_open;
         if (key.parameters[i]->depth >= type->depth)
             type->depth = key.parameters[i]->depth + 1;
+        if (type->extent <= VM_LARGEST_TYPE)
+            type->extent += key.parameters[i]->extent + 1;
     }
+    if (type->depth > VM_DEEPEST_TYPE)
+        vm->budget.excess = "a type's parameters are nested more than 1,000 deep";
+    if (type->extent > VM_LARGEST_TYPE)
+        vm->budget.excess = "a type has more than a million parameters, at all depths";
     return type;
 }
 
@@ -380,6 +388,9 @@ static bool counts_tuples_well(const VmRuntime *vm, const VmType *type, const Vm
 
 VmType *vm_apply_type(VmRuntime *vm, VmType *head, VmType **parameters, int count)
 {
+    for (int i = 0; i < count; i++)
+        if (parameters[i]->kind == VM_TYPE_VARARG && (head != vm->types.tuple || i < count - 1))
+            return NULL;
     if (head == vm->types.tuple)
         return vm_tuple_type(vm, parameters, count);
     if (head == vm->types.union_type) {

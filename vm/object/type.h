@@ -125,6 +125,7 @@ struct VmType {
     VmTypeKind kind;
     int32_t id;
     int depth;     // How deeply its parameters nest.
+    int extent;    // How many they are, at all depths.
     bool is_open;  // It mentions a variable that it does not bind.
     bool is_exact; // All its values dispatch alike: Type{Int} is exact, and DataType is not.
     bool is_guess; // It is Any, written as the union of a likely type and Any.
@@ -149,7 +150,9 @@ struct VmType {
 
     // Set by vm_lay_out, which has run for the type of every object.
     bool is_laid_out;
-    bool is_inline; // Held in registers and inside other objects, with no box of its own.
+    bool is_inline;    // Held in registers and inside other objects, with no box of its own.
+    bool is_too_large; // Its fields pass a limit, and are laid out as references.
+    int part_count, part_depth; // Of its inline fields, at all depths.
     uint32_t size, alignment, size_class;
     int field_count, leaf_count;
     VmField *fields;

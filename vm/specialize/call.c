@@ -197,8 +197,8 @@ static bool may_inline(Builder *builder, VmMethod *method, const VmType *signatu
     for (const Frame *frame = builder->frame; frame; frame = frame->caller, depth++) {
         unrolled += frame->lambda == lambda;
         if (frame->lambda == lambda && frame->signature == signature &&
-            (depth > 0 || frame->caller))
-            return builder->is_folding && unrolled < DEEPEST_UNROLLING;
+            (depth > 0 || frame->caller) && !builder->is_folding)
+            return false;
     }
     if (depth > DEEPEST_INLINING || unrolled > DEEPEST_UNROLLING ||
         vm_c_stack_is_low(builder->vm->compiling_thread))

@@ -230,7 +230,7 @@ static void *box_constant(Builder *builder, Value *value)
     if (type == builder->vm->types.boolean)
         return builder->vm->booleans[value_bits(builder, value).u & 1];
     Registers leaves = value_stored(builder, value, type);
-    char *object = gc_allocate_permanent(builder->vm->heap, &type->layout, type->size);
+    char *object = vm_allocate_permanent(builder->vm, type, type->size);
     for (int i = 0; i < leaves.count; i++)
         vm_store_scalar(type->leaves[i].scalar, object + type->leaves[i].offset,
                         builder->ir.registers.items[leaves.items[i]].value);

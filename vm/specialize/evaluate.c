@@ -348,7 +348,10 @@ Value *evaluate(Builder *builder, const Core *core, bool is_used)
         builder->frame->line = core->line;
         builder->frame->column = core->column;
     }
-    if (builder->is_abandoned)
+    if (builder->arena->size > VM_LARGEST_WALK)
+        builder->vm->budget.excess =
+            "a function is too large to compile, with all that it inlines; split it up";
+    if (builder->is_abandoned || vm_is_over_budget(&builder->vm->budget))
         return NULL;
     Value *value;
     switch (core->kind) {

@@ -97,6 +97,8 @@ static void emit(Builder *builder, Value *value)
 {
     VmRuntime *vm = builder->vm;
     VmCode *code = builder->code;
+    if (vm_is_over_budget(&vm->budget))
+        return;
     build_return(builder, value);
     ir_select(&builder->ir);
     code->start = ir_emit(&builder->ir, &vm->compiler->arena, &vm->compiler->calls);
@@ -165,8 +167,10 @@ static VmCode *compile(VmRuntime *vm, VmCode model)
         return code;
     for (int i = 0; i < outermost.calls.count; i++)
         outermost.calls.items[i]->target = ((VmCode *)outermost.calls.items[i]->k.p)->start;
-    for (int i = 0; i < outermost.made.count; i++)
+    for (int i = 0; i < outermost.made.count; i++) {
         outermost.made.items[i]->inference = NULL;
+        outermost.made.items[i]->is_stale |= vm->budget.excess != NULL;
+    }
     vm_arena_free(&outermost.arena);
     vm->compiler = NULL;
     return code;
@@ -262,7 +266,9 @@ Ir *vm_typed_form(VmRuntime *vm, VmCode *code, VmArena *arena)
     Builder *builder = VM_NEW(arena, Builder, 1);
     open_builder(builder, vm, arena, code);
     builder->ir.keeps_loops_whole = true;
+    vm->budget.holds++;
     build_return(builder, build_body(builder, code));
+    vm->budget.holds--;
     return &builder->ir;
 }
 
@@ -276,7 +282,7 @@ bool vm_begin_compiling(VmThread *thread)
 
 bool vm_end_compiling(VmThread *thread)
 {
-    vm_unlock_compiler(thread);
+    vm_unlock_within_budget(thread);
     for (int i = 0; i < VM_LARGEST_LAYER_COUNT; i++)
         if (thread->vm->options.layers[i] && thread->vm->options.layers[i]->compiled)
             thread->vm->options.layers[i]->compiled(thread);

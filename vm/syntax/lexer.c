@@ -207,9 +207,10 @@ const char *vm_lexer_name(Parser *parser)
     if (ascii)
         return length ? builder->intern(builder->data, start, (size_t)length) : NULL;
     uint8_t *composed = NULL;
-    utf8proc_map_custom((const uint8_t *)start, length, &composed,
-                        UTF8PROC_STABLE | UTF8PROC_COMPOSE, fold_lookalike, NULL);
-    const char *name = composed ? vm_syntax_intern(builder, (char *)composed) : NULL;
+    while (utf8proc_map_custom((const uint8_t *)start, length, &composed,
+                               UTF8PROC_STABLE | UTF8PROC_COMPOSE, fold_lookalike, NULL) < 0)
+        vm_draw_on_reserve();
+    const char *name = vm_syntax_intern(builder, (char *)composed);
     free(composed);
     return name;
 }
@@ -322,7 +323,7 @@ void vm_lexer_advance(Parser *parser)
                      .space_before = parser->cursor != previous_end,
                      .syntax = {.line = parser->line, .column = parser->column}};
     int byte = byte_at(parser, 0);
-    if (byte < 0 || parser->builder->error.message)
+    if (vm_syntax_has_failed(parser->builder, &token->syntax) || byte < 0)
         return;
     if (is_digit(byte) || (byte == '.' && is_digit(byte_at(parser, 1)))) {
         vm_lexer_number(parser);

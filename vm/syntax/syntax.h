@@ -5,6 +5,7 @@
 #pragma once
 
 #include "vm/arena.h"
+#include "vm/budget.h"
 #include "vm/syntax/literal.h"
 
 #include <stdbool.h>
@@ -14,6 +15,7 @@ enum {
     VM_SYNTAX_LARGEST_SOURCE = 64 << 20, // Bytes.
     VM_SYNTAX_DEEPEST = 256,  // Brackets, blocks and prefix operators inside one another.
     VM_SYNTAX_TALLEST = 1000, // Also counts chains such as `a - b - c` and `elseif`.
+    VM_SYNTAX_WIDEST = 4000,  // Arguments, parameters, fields and keywords in one list.
 };
 
 typedef enum SyntaxKind {
@@ -94,6 +96,7 @@ typedef struct SyntaxError {
 
 typedef struct SyntaxBuilder {
     VmArena *arena;
+    const VmBudget *budget;
     const char *(*intern)(void *data, const char *text, size_t length);
     void *data;
     SyntaxError error;
@@ -134,6 +137,13 @@ void vm_syntax_refuse(SyntaxBuilder *builder, const Syntax *at, const char *cons
 // Gives the message with its place, the source line and a caret.
 const char *vm_syntax_describe(VmArena *arena, const SyntaxError *error, const char *file,
                                const char *text, size_t length, int first_line);
+
+static inline bool vm_syntax_has_failed(SyntaxBuilder *builder, const Syntax *at)
+{
+    if (vm_is_over_budget(builder->budget))
+        vm_syntax_fail(builder, at, "%s", builder->budget->excess);
+    return builder->error.message != NULL;
+}
 
 static inline bool vm_same_text(const char *a, const char *b)
 {
