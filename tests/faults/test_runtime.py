@@ -24,6 +24,7 @@ const finalized = Threads.Atomic{Int}(0)
 make() = [finalizer(_ -> Threads.atomic_add!(finalized, 1), Ref(i)) for i in 1:100]
 kept = make()
 foreach(finalize, kept)
+finalized[] == 100 || error("a finalizer had no memory")
 make()
 GC.gc()
 while finalized[] < 200
@@ -33,8 +34,9 @@ print(finalized[])
 """
 
 TASKS = """
-channel = Channel{Int}(0)
+channel = Channel{Int}(5)
 tasks = [Threads.@spawn put!(channel, i) for i in 1:5]
+foreach(wait, tasks)
 print(sum(take!(channel) for _ in tasks))
 """
 
@@ -57,7 +59,7 @@ print(UInt(result[]))
 
 RECURSION = """
 f(x::Cint)::Cint = ccall(@cfunction(f, Cint, (Cint,)), Cint, (Cint,), x)
-print(fetch(Threads.@spawn try f(Cint(1)) catch e; e end))
+print(fetch(Threads.@spawn try f(Cint(1)) catch e; e isa StackOverflowError ? e : throw(e) end))
 """
 
 

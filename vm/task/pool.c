@@ -184,8 +184,12 @@ static void run_task(VmThread *thread, VmTask *task)
     task->owner = thread->gc.id;
     thread->gc.task = (int)task->number;
     gc_emit(&thread->gc, GC_EVENT_TASK_STARTED, task);
-    if (!vm_call_library(thread, "_run_task", &thread->task, 1) && thread->failure == VM_ERROR)
+    // An error that gets this far has left the task unfinished, and its waiters would wait for
+    // ever.
+    if (!vm_call_library(thread, "_run_task", &thread->task, 1) && thread->failure == VM_ERROR) {
         vm_report_lost_error(thread, "error in a task");
+        vm_refuse(thread, "a task could not be run");
+    }
     gc_emit(&thread->gc, GC_EVENT_TASK_ENDED, task);
     thread->failure = VM_OK;
     thread->task = thread->caught = NULL;
