@@ -41,12 +41,6 @@ static const VmCode *compile(VmThread *thread, ForeignCallback *callback, VmType
     return vm_end_compiling(thread) ? code : NULL;
 }
 
-static void announce(VmThread *thread, GcEventKind kind)
-{
-    if (__builtin_expect(thread->vm->options.gc.observer.events & GC_EVENT_BIT(kind), 0))
-        gc_emit(&thread->gc, kind, NULL);
-}
-
 // With no foreign call to return to, an error can only be printed.
 static void deal_with_failure(VmThread *thread)
 {
@@ -75,7 +69,7 @@ static inline __attribute__((always_inline)) void leave(Entered entered)
         vm_may_work(thread, "the end of a callback");
         deal_with_failure(thread);
     }
-    announce(thread, GC_EVENT_CALLBACK_LEFT);
+    vm_announce(thread, GC_EVENT_CALLBACK_LEFT, NULL);
     if (entered.region)
         gc_begin_region(&thread->gc, entered.region);
     gc_leave_callback(&thread->gc, entered.was_safe);
@@ -94,7 +88,7 @@ static inline __attribute__((always_inline)) VmSlot *enter(ForeignCallback *call
                   gc_enter_callback(&thread->gc)};
     if (entered->region)
         gc_end_region(&thread->gc);
-    announce(thread, GC_EVENT_CALLBACK_ENTERED);
+    vm_announce(thread, GC_EVENT_CALLBACK_ENTERED, NULL);
     const VmCode *code = atomic_load_explicit(&callback->adapter, memory_order_acquire);
     if (__builtin_expect(code->is_stale, 0) &&
         !(code = compile(thread, callback, code->declared, code->signature))) {
@@ -225,6 +219,28 @@ static ForeignCallback *new_record(VmRuntime *vm)
     return callback;
 }
 
+typedef struct ForeignDescribed {
+    const VmType *result, *arguments;
+    ForeignSignature signature;
+    const char *fault;
+} ForeignDescribed;
+
+// A description is never freed, and a program may make a closure's callback over and over.
+static const ForeignDescribed *describe_once(VmRuntime *vm, VmType *result, const VmType *arguments)
+{
+    ForeignState *state = foreign_state(vm);
+    for (int i = 0; i < state->callback_signatures.count; i++) {
+        const ForeignDescribed *known = state->callback_signatures.items[i];
+        if (known->result == result && known->arguments == arguments)
+            return known;
+    }
+    ForeignDescribed *new = VM_NEW(&vm->arena, ForeignDescribed, 1);
+    *new = (ForeignDescribed){result, arguments};
+    new->fault = foreign_describe(vm, &new->signature, result, arguments, -1);
+    VM_PUSH(&vm->arena, state->callback_signatures, new);
+    return new;
+}
+
 // Takes a library function that converts around the script's, the result type, and the argument
 // types as a Tuple. Gives the pointer and the record.
 bool foreign_new_callback(VmThread *thread, VmSlot *slots)
@@ -233,10 +249,12 @@ bool foreign_new_callback(VmThread *thread, VmSlot *slots)
     const VmType *arguments = slots[2].p;
     VmType *types[arguments->count + 1];
     vm_lock_compiler(thread);
-    ForeignCallback *callback = new_record(vm);
-    const char *fault = foreign_describe(vm, &callback->signature, slots[1].p, arguments, -1);
+    const ForeignDescribed *described = describe_once(vm, slots[1].p, arguments);
+    const char *fault = described->fault;
+    ForeignCallback *callback = fault ? NULL : new_record(vm);
     VmType *declared = NULL, *exact = NULL;
     if (!fault) {
+        callback->signature = described->signature;
         memcpy(types + 1, callback->signature.arguments, sizeof(VmType *) * arguments->count);
         types[0] = vm->types.any;
         declared = vm_tuple_type(vm, types, arguments->count + 1);

@@ -45,6 +45,7 @@ typedef struct ForeignState {
     _Atomic(ForeignSymbol *) fresh; // Compiled, and not yet looked up.
     ForeignSymbol *waiting;         // For their library to be opened.
     VM_LIST(struct ForeignCallback *) callbacks, spare_callbacks;
+    VM_LIST(struct ForeignDescribed *) callback_signatures;
 } ForeignState;
 
 // signature.c. All need the compiler's lock, but the last two.

@@ -5,8 +5,6 @@
 // so its cost does not grow with the heap. A full collection clears every mark first.
 #include "gc/internal.h"
 
-#include <unistd.h>
-
 enum {
     MEBIBYTE = 1 << 20,
     SMALLEST_NURSERY = 4 * MEBIBYTE,
@@ -92,10 +90,9 @@ static void let_others_run(GcThread *thread)
         gc_block(thread, &(GcWait){GC_WAIT_RUNTIME, &never, 0, NULL, left});
 }
 
-// The child of a fork has copies of the other threads' records, but none of the threads.
 static bool lost_threads_to_fork(GcThread *thread)
 {
-    if (thread->heap->thread_count == 1 || thread->heap->process == getpid())
+    if (!gc_has_lost_threads(thread->heap))
         return false;
     gc_trip_assertion(thread, "a collection in the child of a fork, which has lost its threads");
     return true;

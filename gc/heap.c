@@ -1,31 +1,12 @@
 // The life of a heap, and of the threads that are attached to it.
 #include "gc/internal.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 // About as long as it takes to sleep and be woken.
 enum { SPIN_LIMIT = 400 };
-
-static void complain(const char *problem, const char *detail)
-{
-    fflush(stdout);
-    fprintf(stderr, "stillpoint: %s %s\n", problem, detail);
-}
-
-void gc_fail(const char *problem, const char *detail)
-{
-    complain(problem, detail);
-    abort();
-}
-
-void gc_out_of_memory(const char *purpose)
-{
-    complain("there is no memory left for", purpose);
-    _exit(EXIT_FAILURE);
-}
 
 bool gc_list_reserve(GcList *list)
 {
@@ -91,7 +72,8 @@ void gc_attach(GcHeap *heap, GcThread *thread)
     if (thread->next)
         thread->next->previous = thread;
     heap->threads = thread;
-    heap->process = getpid();
+    if (heap->thread_count <= 1)
+        heap->process = getpid();
     heap->thread_count++;
     gc_mutex_unlock(heap, &heap->threads_mutex);
     gc_notify(thread, GC_EVENT_THREAD_ATTACHED, NULL);
@@ -115,6 +97,11 @@ void gc_detach(GcThread *thread)
         thread->next->previous = thread->previous;
     heap->thread_count--;
     gc_mutex_unlock(heap, &heap->threads_mutex);
+}
+
+bool gc_has_lost_threads(const GcHeap *heap)
+{
+    return heap->thread_count > 1 && heap->process != getpid();
 }
 
 int gc_locate(const GcThread *thread, const GcPlace **places, int capacity)
@@ -149,28 +136,4 @@ GcStatistics gc_statistics(GcHeap *heap)
         statistics.allocated_bytes - heap->allocated_at_collection;
     gc_mutex_unlock(heap, &heap->threads_mutex);
     return statistics;
-}
-
-bool gc_observes(const GcHeap *heap, GcEventKind kind)
-{
-    return heap->options.observer.events & GC_EVENT_BIT(kind);
-}
-
-void gc_emit(GcThread *thread, GcEventKind kind, const void *subject)
-{
-    gc_notify(thread, kind, subject);
-}
-
-void gc_watch_safepoints(GcThread *thread, bool watched)
-{
-    if (watched == gc_polls(thread, GC_POLL_WATCHED))
-        return;
-    atomic_fetch_xor(&thread->poll, GC_POLL_WATCHED);
-    if (watched)
-        gc_empty_windows(thread);
-}
-
-void gc_request_collection(GcThread *thread)
-{
-    thread->collection_requested = true;
 }

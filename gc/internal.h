@@ -78,8 +78,13 @@ struct GcHeap {
     _Atomic uint32_t finalizer_thread, finalizer_thread_id, finalizer_calls;
 };
 
-// heap.c
+// fail.c. The first is for a fault in the program, and aborts. The second exits with the status 1.
 _Noreturn void gc_fail(const char *problem, const char *detail);
+_Noreturn void gc_give_up(const char *problem, const char *detail);
+
+// heap.c
+// The child of a fork has copies of the other threads' records, but none of the threads.
+bool gc_has_lost_threads(const GcHeap *heap);
 bool gc_list_reserve(GcList *list); // Makes room for one more item, if there is memory.
 void gc_list_grow(GcList *list);    // The same, where neither a store nor a trace could fail.
 

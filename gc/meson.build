@@ -1,6 +1,8 @@
 gc_sources = files(
   'allocate.c',
   'collect.c',
+  'events.c',
+  'fail.c',
   'finalize.c',
   'heap.c',
   'mark.c',

@@ -32,16 +32,15 @@ static bool is_start_of_cell(GcBlock *block, const char *object)
                                              : (size_t)(cell - first) % block->cell_size == 0;
 }
 
-// It reads the layout word of a cell that may be dead, to say so in its own words.
-__attribute__((no_sanitize("address"))) static void
-verify_target(const GcHeap *heap, const char *holder, const void *target)
+static void verify_target(const GcHeap *heap, const char *holder, const void *target)
 {
     bool in_heap;
     GcBlock *block = gc_find_block(heap, target, &in_heap);
     if (!in_heap || (block && !is_start_of_cell(block, target)))
         reject(holder, "refers to something that is no object");
-    const GcLayout *layout = block ? ((const GcLayout *const *)target)[-1] : NULL;
-    if (!layout || layout == GC_POISONED_LAYOUT)
+    // ASan's report would not name the holder.
+    GC_UNPOISON((const char *)target - GC_LAYOUT_WORD, GC_LAYOUT_WORD);
+    if (!block || !gc_layout_of(target) || gc_layout_of(target) == GC_POISONED_LAYOUT)
         reject(holder, "refers to a dead object");
 }
 

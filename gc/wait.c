@@ -13,6 +13,8 @@ enum { NS_PER_SECOND = 1000000000 };
 
 static void futex_sleep(GcHeap *heap, _Atomic uint32_t *word, uint32_t expected, int64_t timeout_ns)
 {
+    if (timeout_ns < 0 && gc_has_lost_threads(heap) && *word == expected)
+        gc_give_up("the child of a fork would wait for ever,", "since it has lost its threads");
     int saved = errno;
     struct timespec timeout = {timeout_ns / NS_PER_SECOND, timeout_ns % NS_PER_SECOND};
     if (heap->options.observer.scheduler)
@@ -154,7 +156,7 @@ void gc_membarrier(void)
         while ((result = membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) == -ENOMEM)
             sched_yield();
     if (result != 0)
-        gc_fail("the kernel offers membarrier but refuses it; use", "--handshake=fence");
+        gc_give_up("the kernel offers membarrier but refuses it; use", "--handshake=fence");
 }
 
 // Sleeping and waking cost far more than a short spin, but only while the other thread has a core.

@@ -1,5 +1,5 @@
 # Every test is registered with Meson, and exits with 77 to say that it was skipped. CI also runs
-# those in the suite "sanitizers" under ASan and under TSan.
+# those in the suite "sanitizers" under ASan with UBSan, and under TSan.
 subdir('natives')
 
 test_environment = {

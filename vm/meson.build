@@ -48,6 +48,7 @@ vm_sources = front_sources + base_sources + files(
   'specialize/value.c',
   'table.c',
   'task/collector.c',
+  'task/locks.c',
   'task/natives.c',
   'task/pool.c',
   'task/thread.c',

@@ -1,5 +1,6 @@
 """The examples, and the libraries as a host's linker sees them."""
 
+import os
 import re
 import shutil
 
@@ -33,6 +34,8 @@ class Examples(CommandTest):
             self.assertIn(" ".join(block.split()), " ".join(sources.split()))
 
     def test_only_public_names_are_exported(self):
+        if "LLVM_PROFILE_FILE" in os.environ:
+            self.skipTest("the coverage's runtime exports names of its own")
         for option, name in [("--dynamic", "libstillpoint.so"), ("-g", "libstillpoint.a")]:
             listing = self.execute("nm", option, "--defined-only", BUILD / "embed" / name).stdout
             names = re.findall(r"^\w+ \w (\w+)", listing, re.M)

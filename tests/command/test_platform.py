@@ -19,6 +19,15 @@ __asm__(".globl vector_count; vector_count: movzbl %al, %eax; ret");
 #endif
 """
 
+IN_CHILD = """
+function in_child(f)
+    child, status = (@ccall gc_safe=true fork()::Cint), Ref{Cint}(0)
+    child == 0 && @ccall _exit(f()::Cint)::Cvoid
+    @ccall gc_safe=true waitpid(child::Cint, status::Ptr{Cint}, 0::Cint)::Cint
+    return status[] >> 8
+end
+"""
+
 
 class Platform(CommandTest):
     def with_library(self, text, *options):
@@ -43,3 +52,17 @@ class Platform(CommandTest):
 
     def test_the_path_of_no_library(self):
         self.expect(self.script("using Libdl; dlpath(C_NULL)"), 1, "", "ArgumentError")
+
+    def test_the_child_of_a_fork_does_not_wait_for_a_task_that_it_has_lost(self):
+        text = """gate = Base.Event(); task = Threads.@spawn (notify(gate); sleep(1000)); wait(gate)
+        print(in_child(() -> wait(task)))"""
+        self.expect(self.script(IN_CHILD + text), 0, "1", "the child of a fork")
+
+    def test_the_child_of_a_fork_does_not_wait_for_a_collection_that_it_has_lost(self):
+        text = """Threads.@spawn while true GC.gc() end
+        print(issubset([in_child(() -> 0) for _ in 1:100], 0:1))"""
+        self.expect(self.script(IN_CHILD + text), 0, "true")
+
+    def test_the_child_of_a_single_thread_may_have_tasks(self):
+        text = "print(in_child(() -> fetch(Threads.@spawn (sleep(0.01); GC.gc(); 7))))"
+        self.expect(self.script(IN_CHILD + text), 0, "7")

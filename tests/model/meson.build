@@ -25,7 +25,7 @@ foreach name, definitions : {
 endforeach
 
 # A mutant is linked with this build's lab/ and no special flags.
-if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
+if get_option('b_sanitize') == 'none'
   foreach name : [
     'callback-stays-safe',
     'no-answer-on-entering-safe',
@@ -41,7 +41,7 @@ if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
       name,
       python,
       args: [verify, 'mutant', files('mutants' / name + '.patch'), lab_alone, cc.cmd_array()],
-      suite: 'model',
+      suite: ['model', 'mutants'],
       timeout: 300,
     )
   endforeach

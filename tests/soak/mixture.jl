@@ -42,6 +42,16 @@ function adopted_threads(count)
     crossed(1 + count)
 end
 
+# Each of these has an entry point of its own, until its finalizer runs.
+function closure_callbacks(count)
+    for i in 1:count
+        scalar = @cfunction($(x -> x + i), Int, (Int,))
+        triple = @cfunction($(x -> x[3] + i), Int, (NTuple{3,Int},))
+        GC.@preserve scalar @assert ccall(scalar.ptr, Int, (Int,), 1) == 1 + i
+        GC.@preserve triple @assert ccall(triple.ptr, Int, (NTuple{3,Int},), (1, 2, 3)) == 3 + i
+    end
+end
+
 mutable struct Resource
     memory::Ptr{Cvoid}
 end
@@ -93,7 +103,7 @@ function one_round()
         (tagged_calls, 300_000), (tagged_calls, 300_000), (callbacks_under_a_lock, 100),
         (callbacks_under_a_lock, 100), (untagged_waits, 2000), (untagged_waits, 2000),
         (adopted_threads, 16), (finalizers, 1000), (old_to_young, 800), (short_tasks, 50),
-        (driver_calls, 3), (driver_calls, 3),
+        (closure_callbacks, 100), (driver_calls, 3), (driver_calls, 3),
     ]
     foreach(wait, [Threads.@spawn(job(count)) for (job, count) in jobs])
     GC.gc()

@@ -16,7 +16,7 @@ if get_option('b_sanitize') == 'none'
     env: test_environment,
     depends: test_libraries,
     protocol: 'tap',
-    suite: 'scenarios',
+    suite: ['scenarios', 'mutants'],
     timeout: 900,
   )
 endif

@@ -1,6 +1,8 @@
 // Allocation, marking, the write barrier and finalizers, on one thread.
 #include "tests/unit/toy.h"
 
+#include "gc/poison.h"
+
 #include <criterion/criterion.h>
 #include <string.h>
 
@@ -110,6 +112,20 @@ Test(heap, stress_poisons_what_dies)
     cr_assert_eq(gc_statistics(toy_heap).collections, 3);
     toy_close();
 }
+
+#if GC_ADDRESS_SANITIZER
+Test(heap, asan_knows_which_cells_are_dead)
+{
+    ToyThread *self = toy_open(&(GcOptions){0});
+    void *kept = self->roots[0] = toy_pair(self, 1), *small = toy_pair(self, 2);
+    ToyVector *large = toy_vector(self, 10000);
+    gc_collect(&self->gc, false);
+    cr_assert_not(__asan_address_is_poisoned(kept));
+    cr_assert(__asan_address_is_poisoned(small));
+    cr_assert(__asan_address_is_poisoned(&large->items[9999]));
+    toy_close();
+}
+#endif
 
 Test(heap, the_limit_refuses_only_what_cannot_fit)
 {

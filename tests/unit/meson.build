@@ -10,6 +10,8 @@ unit_tests = {
   'verifier': [toy],
 }
 
+test('layers', python, args: files('test_layers.py'), env: test_environment, protocol: 'tap', suite: 'unit')
+
 criterion = dependency('criterion', required: false, disabler: true)
 foreach name, dependencies : unit_tests
   test(

@@ -190,8 +190,8 @@ static const VmNative *find_in(const VmNative *table, const char *name)
 
 const VmNative *vm_find_native(const VmRuntime *vm, const char *name)
 {
-    const VmNative *const own[] = {vm_vector_natives, vm_runtime_natives, vm_task_natives,
-                                   vm_collector_natives, NULL};
+    const VmNative *const own[] = {vm_vector_natives, vm_runtime_natives,   vm_task_natives,
+                                   vm_lock_natives,   vm_collector_natives, NULL};
     const VmNative *found = NULL;
     for (int i = 0; !found && own[i]; i++)
         found = find_in(own[i], name);

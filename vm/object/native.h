@@ -30,7 +30,7 @@ typedef struct VmNative {
 } VmNative;
 
 extern const VmNative vm_vector_natives[], vm_runtime_natives[], vm_task_natives[],
-    vm_collector_natives[];
+    vm_lock_natives[], vm_collector_natives[];
 // The tables of vm/base/, ending with NULL.
 extern const VmNative *const vm_base_natives[];
 

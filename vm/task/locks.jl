@@ -2,7 +2,7 @@
 
 abstract type AbstractLock end
 
-# The fields of both locks are those of Lock in natives.c.
+# The fields of both locks are those of Lock in locks.c.
 mutable struct ReentrantLock <: AbstractLock
     word::UInt32
     owner::UInt32

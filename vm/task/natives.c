@@ -1,4 +1,4 @@
-// The natives under tasks.jl and locks.jl. Every wait of a script goes through `wait_for`.
+// The natives under tasks.jl. Every wait of a script goes through `vm_wait`.
 #include "vm/interp/code.h"
 #include "vm/task/task.h"
 
@@ -9,8 +9,7 @@ static bool is_disturbed(const VmThread *thread)
     return thread->gc.poll & (VM_POLL_HALT | VM_POLL_INTERRUPT);
 }
 
-// May return early, so callers loop.
-static bool wait_for(VmThread *thread, GcWait wait, bool keeps_place)
+bool vm_wait(VmThread *thread, GcWait wait, bool keeps_place)
 {
     if (!vm_may_work(thread, "a wait in the runtime"))
         return false;
@@ -33,7 +32,7 @@ static bool wait_while(VmThread *thread, VmSlot *slots)
     _Atomic uint32_t *word = slots[0].p;
     GcWait wait = {kind, word, (uint32_t)slots[1].u, kind == GC_WAIT_TASK ? word + 1 : NULL, -1};
     while (*word == wait.expected)
-        if (!wait_for(thread, wait, false))
+        if (!vm_wait(thread, wait, false))
             return false;
     return true;
 }
@@ -49,7 +48,7 @@ static bool sleep_for(VmThread *thread, VmSlot *slots)
     _Atomic uint32_t never = 0;
     int64_t left = slots[0].i, end = gc_now_ns(thread->vm->heap) + left;
     do {
-        if (!wait_for(thread, (GcWait){GC_WAIT_SLEEP, &never, 0, NULL, left}, false))
+        if (!vm_wait(thread, (GcWait){GC_WAIT_SLEEP, &never, 0, NULL, left}, false))
             return false;
     } while ((left = end - gc_now_ns(thread->vm->heap)) > 0);
     return true;
@@ -115,87 +114,6 @@ static bool wall_time(VmThread *thread, VmSlot *slots)
     return true;
 }
 
-// The library's ReentrantLock and SpinLock.
-typedef struct Lock {
-    _Atomic uint32_t word, owner;
-    _Atomic int64_t task; // A pooled thread may outlive a task that never unlocked.
-    int64_t depth;        // Unused in a SpinLock, which any number of threads may unlock at once.
-} Lock;
-
-enum { FREE, HELD, CONTENDED };
-
-static void announce(VmThread *thread, GcEventKind kind, const Lock *lock)
-{
-    if (thread->vm->options.gc.observer.events & GC_EVENT_BIT(kind))
-        gc_emit(&thread->gc, kind, lock);
-}
-
-static bool is_held_by(const Lock *lock, const VmThread *thread)
-{
-    return atomic_load_explicit(&lock->owner, memory_order_relaxed) == thread->gc.id &&
-           atomic_load_explicit(&lock->task, memory_order_relaxed) == thread->gc.task;
-}
-
-static void set_holder(Lock *lock, uint32_t owner, int task)
-{
-    atomic_store_explicit(&lock->task, task, memory_order_relaxed);
-    atomic_store_explicit(&lock->owner, owner, memory_order_release);
-}
-
-// Takes the lock, whether it is reentrant, and whether to wait. A SpinLock's waiter sleeps too, but
-// keeps its place as a spinning one would.
-static bool acquire(VmThread *thread, VmSlot *slots)
-{
-    Lock *lock = slots[0].p;
-    bool is_reentrant = slots[1].u, waits = slots[2].u;
-    announce(thread, GC_EVENT_SWITCH_POINT, NULL);
-    if (!is_reentrant || !is_held_by(lock, thread)) {
-        if (waits)
-            announce(thread, GC_EVENT_LOCK_WANTED, lock);
-        uint32_t expected = FREE;
-        bool is_taken = atomic_compare_exchange_strong(&lock->word, &expected, HELD);
-        if (!is_taken && !waits) {
-            slots[0].u = false;
-            return true;
-        }
-        while (!is_taken && atomic_exchange(&lock->word, CONTENDED) != FREE)
-            if (!wait_for(thread, (GcWait){GC_WAIT_LOCK, &lock->word, CONTENDED, &lock->owner, -1},
-                          !is_reentrant))
-                return false;
-        set_holder(lock, thread->gc.id, thread->gc.task);
-        gc_defer_finalizers(&thread->gc);
-        announce(thread, GC_EVENT_LOCK_TAKEN, lock);
-    }
-    if (is_reentrant)
-        lock->depth++;
-    slots[0].u = true;
-    return true;
-}
-
-static bool release(VmThread *thread, VmSlot *slots)
-{
-    Lock *lock = slots[0].p;
-    if (lock->word == FREE)
-        return vm_raise_message(thread, "ErrorException", "unlock count must match lock count");
-    if (slots[1].u && !is_held_by(lock, thread))
-        return vm_raise_message(thread, "ErrorException", "unlock from wrong thread");
-    if (slots[1].u && --lock->depth)
-        return true;
-    announce(thread, GC_EVENT_LOCK_RELEASED, lock);
-    set_holder(lock, 0, 0);
-    if (atomic_exchange(&lock->word, FREE) == CONTENDED)
-        gc_wake(&thread->gc, &lock->word, 1);
-    announce(thread, GC_EVENT_SWITCH_POINT, NULL);
-    gc_resume_finalizers(&thread->gc);
-    return true;
-}
-
-static bool held_depth(VmThread *thread, VmSlot *slots)
-{
-    slots[0].i = is_held_by(slots[0].p, thread) ? ((Lock *)slots[0].p)->depth : 0;
-    return true;
-}
-
 const VmNative vm_task_natives[] = {
     {"wait_while", wait_while},
     {"wake", wake},
@@ -208,8 +126,5 @@ const VmNative vm_task_natives[] = {
     {"place_count", place_count},
     {"monotonic_time", monotonic_time},
     {"wall_time", wall_time},
-    {"acquire", acquire},
-    {"release", release},
-    {"held_depth", held_depth},
     {NULL, NULL},
 };

@@ -21,6 +21,16 @@ static inline VmThread *vm_this_thread(VmRuntime *vm)
     return __builtin_expect(first && first->vm == vm, 1) ? first->thread : vm_current_thread(vm);
 }
 
+// `gc_emit`, with no call where nobody observes the event.
+static inline void vm_announce(VmThread *thread, GcEventKind kind, const void *subject)
+{
+    if (__builtin_expect(thread->vm->options.gc.observer.events & GC_EVENT_BIT(kind), 0))
+        gc_emit(&thread->gc, kind, subject);
+}
+
+// natives.c. It may return early, so callers loop.
+bool vm_wait(VmThread *thread, GcWait wait, bool keeps_place);
+
 // thread.c. Any thread may prepare a record, which is all that can fail. The new thread attaches
 // it.
 VmThread *vm_prepare_thread(VmRuntime *vm);
