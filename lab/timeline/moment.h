@@ -78,6 +78,9 @@ void lab_end_recording(LabTimeline *timeline); // Fills in the steps, as they we
 char *lab_printed_text(const LabMoment *moment); // NULL if it has been dropped.
 char *lab_newest_output(void);
 
+// times.c
+void lab_order_moments(LabTimeline *timeline);
+
 // steps.c
 extern const char *const lab_moment_words[], *const lab_phase_words[];
 void lab_make_steps(LabTimeline *timeline);

@@ -89,6 +89,13 @@ static void count_collection(const LabMoment *now, const GcCollection *collectio
     full_collections += now->detail == LAB_FULL;
 }
 
+// A tagged call is unsafe for a moment on its way in and out, and is not to blame for that.
+static bool was_in_c(const LabMoment *before, const LabMoment *now)
+{
+    return before->phase == LAB_PHASE_IN_C && before->kind != LAB_MOMENT_STATE &&
+           !(now->kind == LAB_MOMENT_STATE && now->phase == LAB_PHASE_SAFE);
+}
+
 void lab_count_moment(const LabMoment *before, const LabMoment *now, const GcCollection *collection)
 {
     if (now->kind == LAB_MOMENT_STOP) {
@@ -105,7 +112,7 @@ void lab_count_moment(const LabMoment *before, const LabMoment *now, const GcCol
     if (!was_late && !collected)
         return;
     lab_real()->pthread_mutex_lock(&mutex);
-    if (was_late && !has_ended && before->phase == LAB_PHASE_IN_C)
+    if (was_late && !has_ended && was_in_c(before, now))
         charge(before->place, before->call, began, late_ns);
     else if (was_late && !has_ended)
         charge(now->place, NULL, began, late_ns);

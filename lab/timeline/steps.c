@@ -20,7 +20,6 @@ typedef struct Fusing {
     LabMoment *aside;        // Where it went safe for the runtime's own work, if it is still at it.
     LabPhase earlier;        // Its phase before `last`.
     bool woke_during_a_stop; // At `last`.
-    int64_t overdue_ns;      // When the world first stopped since an unsafe `last`, or 0.
 } Fusing;
 
 // Whether `last` only prepared the way for `next`.
@@ -51,7 +50,6 @@ static bool absorb(Fusing *lane, const LabMoment *next, int64_t stop_seen_ns)
     if ((last->kind == LAB_MOMENT_CALL || last->kind == LAB_MOMENT_CALLBACK_END) &&
         next->phase == LAB_PHASE_SAFE) {
         last->phase = next->phase;
-        lane->overdue_ns = 0;
         return true;
     }
     if (last->kind == DROPPED)
@@ -63,25 +61,6 @@ static bool absorb(Fusing *lane, const LabMoment *next, int64_t stop_seen_ns)
     last->phase = lane->earlier = next->phase;
     lane->aside = NULL;
     return true;
-}
-
-static void find_overdue(Fusing *lanes, uint32_t count, int64_t stopped_ns)
-{
-    for (Fusing *lane = lanes; lane < lanes + count; lane++)
-        if (lane->last && lab_holds_up_world(lane->last->phase) && !lane->overdue_ns)
-            lane->overdue_ns = stopped_ns - 1;
-}
-
-// The world stopped although this lane was last recorded as unsafe. Either it was waking, and had
-// yet to poll, so it ran only after the stop; or it had stood aside, and had yet to record that.
-static void correct_times(Fusing *lane, LabMoment *next, int64_t stop_seen_ns)
-{
-    LabMoment *last = lane->last;
-    bool changes = next->kind == LAB_MOMENT_STATE;
-    if (last->kind == LAB_MOMENT_STATE && (!changes || lane->overdue_ns - last->ns < BRIEF_NS))
-        last->ns = stop_seen_ns < next->ns ? stop_seen_ns + 1 : next->ns;
-    else if (changes)
-        next->ns = lane->overdue_ns > last->ns ? lane->overdue_ns : last->ns;
 }
 
 static void fuse(LabTimeline *timeline)
@@ -103,9 +82,6 @@ static void fuse(LabTimeline *timeline)
         }
         if (last && last->kind != DROPPED)
             lane->earlier = last->phase;
-        if (lane->overdue_ns)
-            correct_times(lane, next, stop_seen_ns);
-        lane->overdue_ns = 0;
 
         bool is_change = next->kind == LAB_MOMENT_STATE;
         lane->woke_during_a_stop = is_change && is_stopping && lab_holds_up_world(next->phase);
@@ -114,26 +90,17 @@ static void fuse(LabTimeline *timeline)
         else if (next->kind != LAB_MOMENT_PRINT || last != lane->aside)
             lane->aside = NULL;
         lane->last = next;
-        if (next->kind == LAB_MOMENT_STOPPED)
-            find_overdue(lanes, timeline->lane_count, next->ns);
     }
     free(lanes);
 }
 
-// Few steps are out of order, and not by much, so this sorts by insertion.
 static void close_ranks(LabTimeline *timeline)
 {
     LabMoment *steps = timeline->steps;
     size_t count = 0;
-    for (size_t index = 0; index < timeline->count; index++) {
-        LabMoment step = steps[index];
-        if (step.kind == DROPPED)
-            continue;
-        size_t at = count++;
-        for (; at > 0 && steps[at - 1].ns > step.ns; at--)
-            steps[at] = steps[at - 1];
-        steps[at] = step;
-    }
+    for (size_t index = 0; index < timeline->count; index++)
+        if (steps[index].kind != DROPPED)
+            steps[count++] = steps[index];
     timeline->count = count;
     for (size_t index = 1; index < count; index++)
         if (steps[index].ns <= steps[index - 1].ns)
@@ -238,6 +205,7 @@ void lab_make_steps(LabTimeline *timeline)
 {
     timeline->lane_count = lab_lane_of(lab_first_thread()) + 1;
     timeline->lanes = lab_allocate(timeline->lane_count * sizeof *timeline->lanes);
+    lab_order_moments(timeline);
     fuse(timeline);
     close_ranks(timeline);
     pair_up(timeline);

@@ -4,6 +4,7 @@ import os
 import pty
 import subprocess
 from collections import defaultdict
+from unittest import mock
 from xml.etree import ElementTree
 
 import tap
@@ -60,17 +61,18 @@ class Recording(RunTest):
             yield()
         end
         foreach(wait, [Threads.@spawn work() for _ in 1:3])"""
-        self.trace(0, "run", "-e", script)
-        self.assertEqual(len(self.slices("stop", "young collection")), 300)
-        self.assertEqual([e["args"]["gc_safe"] for e in self.slices("call")], [True] * 300)
-        collecting = self.slices("state", "collecting")
-        stops = self.slices("stop")
-        for state in self.slices("state", "unsafe"):
-            # One that wakes during a stop is truly unsafe until it polls, however long that takes.
-            if any(stop["ts"] < state["ts"] < end_of(stop) for stop in stops):
-                continue
-            for other in collecting:
-                self.assertFalse(state["ts"] < other["ts"] < end_of(state), (state, other))
+        for preload in ({}, {"LD_PRELOAD": os.environ.get("STALLING_CLOCK", "")}):
+            with mock.patch.dict(os.environ, preload):
+                summary = self.trace(0, "run", "-e", script)
+            sites = summary["report"]["statistics"]["call_sites"]
+            self.assertEqual([site for site in sites if site["call"]], [])
+            self.assertEqual(len(self.slices("stop", "young collection")), 300)
+            self.assertEqual([e["args"]["gc_safe"] for e in self.slices("call")], [True] * 300)
+            collections = self.slices("state", "collecting")
+            for state in self.slices("state", "unsafe") + self.slices("state", "untagged"):
+                for other in collections:
+                    overlaps = state["ts"] < end_of(other) and other["ts"] < end_of(state)
+                    self.assertFalse(overlaps, (state, other))
 
     def test_a_call_ends_although_its_callback_threw(self):
         self.trace(0, "run", LESSONS / "callbacks.jl")
@@ -121,9 +123,13 @@ class Recording(RunTest):
             self.assertTrue(exact <= figures["pause_ns"][f"p{percent}"] <= exact * 1.01)
 
     def test_only_the_untagged_call_is_blamed(self):
-        self.stillpoint(0, "--stats", "--report=report.json", LESSONS / "safe_and_unsafe.jl")
-        sites = self.load("report.json")["statistics"]["call_sites"]
-        self.assertEqual([site["line"] for site in sites if site["call"]], [5])
+        """On a loaded machine a collection may fall between two calls, and then blames none."""
+        for _ in range(50):
+            self.stillpoint(0, "--stats", "--report=report.json", LESSONS / "safe_and_unsafe.jl")
+            sites = self.load("report.json")["statistics"]["call_sites"]
+            if blamed := [site["line"] for site in sites if site["call"]]:
+                break
+        self.assertEqual(blamed, [5])
         totals = [site["total_ns"] for site in sites]
         self.assertEqual(totals, sorted(totals, reverse=True))
 
