@@ -6,7 +6,6 @@
 
 #include "lab/facts.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { DEEPEST_CALL = 64, REMEMBERED = 512 };
@@ -25,12 +24,7 @@ typedef struct LabCheckThread {
     uint64_t recorded[REMEMBERED];
 } LabCheckThread;
 
-LabFacts lab_facts = {.mutex = PTHREAD_MUTEX_INITIALIZER};
-
 static _Atomic uint64_t last_thread_number;
-static _Atomic uint64_t renewals; // Part of each fingerprint, since an address may be a new lock.
-static LabLock **managed_locks;
-static size_t managed_count;
 
 // It comes from `mmap` and stays with the thread's record, for the same reason as that does.
 static LabCheckThread *state_of(LabThread *self)
@@ -81,7 +75,7 @@ static void end_recording(LabThread *self)
 static bool begin_if_new(LabThread *self, uint64_t fingerprint)
 {
     LabCheckThread *state = state_of(self);
-    fingerprint = lab_mix(fingerprint, renewals);
+    fingerprint = lab_mix(fingerprint, lab_facts.renewals);
     for (int index = 0; index < self->hold_count; index++) {
         const LabHold *hold = &self->holds[index];
         uint64_t flags =
@@ -96,33 +90,9 @@ static bool begin_if_new(LabThread *self, uint64_t fingerprint)
     return true;
 }
 
-static LabLock *lock_at(const void *address)
-{
-    struct LabEntry *entry = lab_table_entry(&lab_facts.by_address, (uintptr_t)address);
-    if (!entry->pointer)
-        entry->pointer = lab_allocate(sizeof(LabLock));
-    return entry->pointer;
-}
-
-// The lock is held or about to be, so it may be read. Its kind is where the GNU C library keeps it.
-static LabLock *mention(LabKind kind, const void *address, const void *code)
-{
-    LabLock *lock = lock_at(address);
-    if (lock->is_listed)
-        return lock;
-    const pthread_mutex_t *mutex = address;
-    lock->identity = (LabHeld){kind, address, code};
-    lock->is_recursive = kind == LAB_MUTEX && (mutex->__data.__kind & 3) == PTHREAD_MUTEX_RECURSIVE;
-    lock->is_listed = true;
-    LAB_APPEND(lab_facts.locks, lab_facts.lock_count, lock);
-    if (kind == LAB_MANAGED)
-        LAB_APPEND(managed_locks, managed_count, lock);
-    return lock;
-}
-
 static LabLock *mention_hold(const LabHold *hold)
 {
-    return mention(hold->kind, hold->lock, hold->code);
+    return lab_mention(hold->kind, hold->lock, hold->code);
 }
 
 // The innermost exclusive locks among the thread's first `count` holds.
@@ -133,50 +103,6 @@ static LabGuards guards_of(const LabThread *self, int count)
         if (self->holds[count].lock && self->holds[count].kind != LAB_READ)
             guards.locks[found++] = mention_hold(&self->holds[count]);
     return guards;
-}
-
-bool lab_intersect_guards(LabGuards *guards, const LabGuards *others)
-{
-    bool any = false;
-    for (int index = 0; index < LAB_MOST_GUARDS; index++) {
-        bool shared = false;
-        for (int other = 0; other < LAB_MOST_GUARDS; other++)
-            shared |= guards->locks[index] == others->locks[other];
-        if (!shared)
-            guards->locks[index] = NULL;
-        any |= guards->locks[index] != NULL;
-    }
-    return any;
-}
-
-bool lab_add_use(LabLock *lock, const LabUse *use)
-{
-    for (size_t index = 0; index < lock->use_count; index++) {
-        LabUse *known = &lock->uses[index];
-        if (known->role == use->role && known->shared == use->shared &&
-            lab_same_place(known->call, use->call)) {
-            lab_intersect_guards(&known->guards, &use->guards);
-            return false;
-        }
-    }
-    LAB_APPEND(lock->uses, lock->use_count, *use);
-    return true;
-}
-
-static void add_edge(const LabEdge *edge)
-{
-    uint64_t flags = edge->held_shared * 4U + edge->wanted_shared * 2U + edge->spans_script;
-    uint64_t key = lab_mix(lab_mix(flags, (uintptr_t)edge->from), (uintptr_t)edge->to);
-    struct LabEntry *entry = lab_table_entry(&lab_facts.edges, key | 1);
-    LabEdge *known = entry->pointer;
-    if (known) {
-        lab_intersect_guards(&known->guards, &edge->guards);
-        return;
-    }
-    known = entry->pointer = lab_allocate(sizeof *known);
-    *known = *edge;
-    known->next = edge->from->edges;
-    edge->from->edges = known;
 }
 
 static void record_wanted(LabThread *self, LabLock *lock, LabKind kind, const GcPlace *place)
@@ -194,7 +120,7 @@ static void record_wanted(LabThread *self, LabLock *lock, LabKind kind, const Gc
     for (int index = 0; index < self->hold_count; index++) {
         const LabHold *hold = &self->holds[index];
         if (hold->lock && !hold->is_private)
-            add_edge(&(LabEdge){
+            lab_add_edge(&(LabEdge){
                 .from = mention_hold(hold),
                 .to = lock,
                 .held_shared = hold->kind == LAB_READ,
@@ -214,7 +140,7 @@ static bool is_private(LabThread *self, const void *address)
     const struct Call *call = current_call(self);
     if (!call->made_locks || !begin_recording(self))
         return false;
-    bool made_here = lock_at(address)->made_in_call == call->number;
+    bool made_here = lab_lock_at(address)->made_in_call == call->number;
     end_recording(self);
     return made_here;
 }
@@ -231,7 +157,7 @@ void lab_check_wanted(LabThread *self, LabKind kind, const void *lock, const voi
     uint64_t flags = kind * 4U + unsafe * 2U + finalizing;
     if (!begin_if_new(self, lab_mix((uintptr_t)call + (flags << 56), (uintptr_t)lock)))
         return;
-    record_wanted(self, mention(kind, lock, code), kind,
+    record_wanted(self, lab_mention(kind, lock, code), kind,
                   kind == LAB_MANAGED ? user_place(self) : call);
     end_recording(self);
 }
@@ -244,40 +170,17 @@ void lab_check_taken(LabThread *self, LabHold *hold)
     hold->is_private = !managed && is_private(self, hold->lock);
 }
 
-static void renew(const void *address)
-{
-    struct LabEntry *entry = lab_table_entry(&lab_facts.by_address, (uintptr_t)address);
-    LabLock *lock = entry->pointer;
-    if (lock && lock->is_listed)
-        renewals++;
-    else
-        free(lock);
-    entry->pointer = NULL;
-}
-
 void lab_check_renewed(LabThread *self, const void *object)
 {
     if (!begin_recording(self))
         return;
-    renew(object);
+    lab_renew(object);
     struct Call *call = current_call(self);
     if (call->place) {
         call->made_locks = true;
-        lock_at(object)->made_in_call = call->number;
+        lab_lock_at(object)->made_in_call = call->number;
     }
     end_recording(self);
-}
-
-void lab_check_forget_dead_locks(bool (*is_dead)(const void *lock))
-{
-    lab_real()->pthread_mutex_lock(&lab_facts.mutex);
-    for (size_t index = managed_count; index-- > 0;) {
-        if (!is_dead(managed_locks[index]->identity.lock))
-            continue;
-        renew(managed_locks[index]->identity.lock);
-        managed_locks[index] = managed_locks[--managed_count];
-    }
-    lab_real()->pthread_mutex_unlock(&lab_facts.mutex);
 }
 
 bool lab_holds_native_lock(const LabThread *self)
@@ -321,7 +224,7 @@ void lab_check_signalled(LabThread *self, const void *object)
     // A semaphore that is taken and given back with no script code between is just a lock.
     if (state->script_steps == 0 || state->last_semaphore == object || !begin_recording(self))
         return;
-    uint64_t *signallers = lock_at(object)->signallers;
+    uint64_t *signallers = lab_lock_at(object)->signallers;
     if (signallers[0] != state->number) {
         signallers[1] = signallers[0];
         signallers[0] = state->number;
@@ -343,7 +246,7 @@ void lab_check_woken(LabThread *self, LabKind kind, const void *object)
     const GcPlace *call = current_call(self)->place;
     if (!begin_recording(self))
         return;
-    const uint64_t *signallers = lock_at(object)->signallers;
+    const uint64_t *signallers = lab_lock_at(object)->signallers;
     bool needed_script = signallers[1] || (signallers[0] && signallers[0] != state->number);
     if (needed_script && call && is_unsafe(self)) {
         LabFinding finding = {

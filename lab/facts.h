@@ -57,11 +57,16 @@ typedef struct LabFacts {
     LabTable by_address, edges;
     LabLock **locks; // Those that some fact mentions, in order of first mention.
     size_t lock_count;
-    LabDiagnosis certain; // Findings that need no further analysis.
+    _Atomic uint64_t renewals; // Moves when an address that a fact mentions becomes a new lock.
+    LabDiagnosis certain;      // Findings that need no further analysis.
 } LabFacts;
 
 extern LabFacts lab_facts;
 
+LabLock *lab_lock_at(const void *address);
+LabLock *lab_mention(LabKind kind, const void *address, const void *code); // The same, and listed.
+void lab_renew(const void *address); // Whatever was there has ended its life.
+void lab_add_edge(const LabEdge *edge);
 // Keeps those of `guards` that `others` has too, and returns whether any is left.
 bool lab_intersect_guards(LabGuards *guards, const LabGuards *others);
 bool lab_add_use(LabLock *lock, const LabUse *use); // Returns whether it is new.

@@ -2,8 +2,10 @@
 lab_sources = files(
   'check.c',
   'check_events.c',
+  'choice.c',
   'deadlock.c',
   'explain.c',
+  'facts.c',
   'files.c',
   'hazards.c',
   'lab.c',
@@ -18,6 +20,7 @@ lab_sources = files(
   'schedule_file.c',
   'scheduler.c',
   'search.c',
+  'search_events.c',
   'snapshot.c',
   'story.c',
   'strategy.c',

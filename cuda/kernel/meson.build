@@ -7,10 +7,10 @@ kernel_prelude = custom_target(
   command: [
     python,
     '-c',
-    'import json, sys; print("static const char cuda_prelude[] =", *(json.dumps(line) for path in sys.argv[1:] for line in open(path)), ";")',
+    'import json, sys; print("const char cuda_prelude[] =", *(json.dumps(line) for path in sys.argv[1:] for line in open(path)), ";")',
     '@INPUT@',
   ],
 )
 
-cuda_sources += [files('diagnose.c', 'flow.c', 'ranges.c', 'simulate.c', 'translate.c'), kernel_prelude]
+cuda_sources += [files('diagnose.c', 'expression.c', 'flow.c', 'ranges.c', 'simulate.c', 'translate.c'), kernel_prelude]
 cuda_library += files('intrinsics.jl', 'launch.jl', 'nvrtc.jl')

@@ -1,4 +1,4 @@
-// The state of one translation, which translate.c and diagnose.c share.
+// The state of one translation, which translate.c, expression.c and diagnose.c share.
 #pragma once
 
 #include "cuda/kernel/kernel.h"
