@@ -144,7 +144,7 @@ ForeignSymbol *foreign_new_symbol(VmRuntime *vm, const char *name, const char *l
     return symbol;
 }
 
-// As in Julia, a library that is named by a variable is read for the first call alone.
+// As in Julia, a library that is named by a variable is read only until a call has found it.
 bool foreign_resolve_in_value(VmThread *thread, VmSlot *slots)
 {
     const VmRuntime *vm = thread->vm;

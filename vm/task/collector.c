@@ -71,12 +71,6 @@ static bool statistics(VmThread *thread, VmSlot *slots)
     return true;
 }
 
-static bool add_pressure(VmThread *thread, VmSlot *slots)
-{
-    gc_add_pressure(&thread->gc, slots[0].i);
-    return true;
-}
-
 const VmNative vm_collector_natives[] = {
     {"collect", collect},
     {"enable_collections", enable},
@@ -86,6 +80,5 @@ const VmNative vm_collector_natives[] = {
     {"in_finalizer", in_finalizer},
     {"weak_target", weak_target},
     {"collector_statistics", statistics},
-    {"add_pressure", add_pressure},
     {NULL, NULL},
 };
