@@ -38,8 +38,8 @@ int cli_watch(int argc, char **argv);
 
 // output.c
 int cli_write(void *data, int stream, const char *bytes, size_t length);
-void cli_batch_output(void);        // Allows a burst of output to be written in large pieces.
-void cli_catch_write_signals(void); // A closed pipe, or a file at its limit, becomes an error.
+void cli_batch_output(void); // Allows a burst of output to be written in large pieces.
+void cli_guard_output(void); // A closed pipe, or a file at its limit, becomes an error.
 // Gives the status to exit with, which is not 0 if any of standard output has been lost.
 int cli_finish_output(int status);
 

@@ -71,7 +71,7 @@ static void suggest_command(const char *word)
 int main(int argc, char **argv)
 {
     gc_register_membarrier();
-    cli_catch_write_signals();
+    cli_guard_output();
     for (int i = 0; argc > 1 && i < COMMAND_COUNT; i++)
         if (!strcmp(argv[1], commands[i].name))
             return cli_finish_output(commands[i].run(argc - 1, argv + 1));

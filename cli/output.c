@@ -6,11 +6,13 @@
 #include "lab/timeline/timeline.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { WRITES_IN_A_BURST = 256, BURST_NS = 20 * 1000 * 1000 };
 
@@ -84,9 +86,13 @@ static void do_nothing(int number)
     (void)number;
 }
 
-// Unlike ignoring a signal, this is not passed on to the programs that the command starts.
-void cli_catch_write_signals(void)
+void cli_guard_output(void)
 {
+    // A stream that is closed goes on refusing writes, and its number goes to no other file.
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+    // Unlike ignoring a signal, this is not passed on to the programs that the command starts.
     signal(SIGPIPE, do_nothing);
     signal(SIGXFSZ, do_nothing);
 }

@@ -4,9 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static char *first_folder; // C code may leave it before the files are written.
 
 static bool cannot_write(const char *path)
 {
@@ -44,6 +48,7 @@ static bool try_to_open(const char *path, int flags)
     struct stat status;
     if (!path || standard_stream(path))
         return true;
+    first_folder = first_folder ? first_folder : getcwd(NULL, 0);
     if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
         return access(path, W_OK) == 0 || cannot_write(path);
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
@@ -72,8 +77,14 @@ bool lab_write_file(const char *path, void (*write)(FILE *out, const void *data)
 {
     if (!path)
         return true;
-    int stream = standard_stream(path);
-    FILE *out = stream ? fdopen(dup(stream), "w") : fopen(path, "we");
+    char buffer[2 * PATH_MAX];
+    const char *full = path;
+    if (first_folder && *path != '/') {
+        snprintf(buffer, sizeof buffer, "%s/%s", first_folder, path);
+        full = buffer;
+    }
+    int stream = standard_stream(full);
+    FILE *out = stream ? fdopen(dup(stream), "w") : fopen(full, "we");
     if (!out)
         return cannot_write(path);
     write(out, data);
@@ -82,6 +93,6 @@ bool lab_write_file(const char *path, void (*write)(FILE *out, const void *data)
         return true;
     cannot_write(path);
     if (!stream)
-        (void)!truncate(path, 0);
+        (void)!truncate(full, 0);
     return false;
 }

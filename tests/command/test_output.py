@@ -102,6 +102,16 @@ class Output(CommandTest):
             self.expect(self.command("--report=pipe", "ok.jl"), 0, "1\n")
             self.assertEqual(json.load(reader.stdout)["verdict"], "ok")
 
+    def test_a_file_goes_where_it_was_named_although_c_changes_the_folder(self):
+        self.expect(self.command("--report=out", "-e", '@ccall chdir("/proc"::Cstring)::Cint'), 0)
+        self.assertEqual(json.loads((self.folder / "out").read_text())["verdict"], "ok")
+
+    def test_a_search_needs_no_standard_output(self):
+        done = self.command(
+            "explore", "--save=out", "-e", "wait(Base.Event())", preexec_fn=lambda: os.close(1)
+        )
+        self.expect(done, 3, "", "deadlock")
+
     def test_no_file_in_use_is_overwritten(self):
         self.save("script", PASSING)
         for arguments in (
