@@ -218,8 +218,12 @@ static Core *lower_body(Lowering *l, const Signature *signature)
         body = vm_syntax_make(&l->syntax, SYNTAX_BLOCK, body, body->count, body->children);
         body->children[body->count - 1] = vm_syntax_last(body)->children[0];
     }
+    // Only a `return` in the body passes through the conversion.
+    Target outer = l->function->result;
+    l->function->result = vm_new_target(l);
     Core *core = vm_lower_expression(l, body);
     core = vm_label(l, &l->function->result, core);
+    l->function->result = outer;
     return type ? CALL(l, "_convert", type, core) : core;
 }
 

@@ -144,8 +144,7 @@ static const CoreLambda *lower_statement(Lowering *l, const Statement *statement
     vm_declare_parameter(l, NULL);
     function.scope.variables.count = 0;
     vm_declare_assigned(l, statement->syntax);
-    Core *body = vm_lower_expression(l, statement->syntax);
-    return vm_close_function(l, vm_label(l, &function.result, body));
+    return vm_close_function(l, vm_lower_expression(l, statement->syntax));
 }
 
 VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source)

@@ -31,7 +31,7 @@ const CoreLambda *vm_close_function(Lowering *l, Core *body)
 {
     Function *function = l->function;
     CoreLambda *lambda = function->lambda;
-    body = vm_close_scope(l, body);
+    body = vm_close_scope(l, vm_label(l, &function->result, body));
     lambda->body = vm_core_sequence(l, function->prologue, body);
     lambda->variable_count = function->names.count;
     lambda->variable_names = vm_arena_copy(l->front_end->arena, function->names.items,
