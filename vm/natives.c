@@ -166,6 +166,8 @@ static void print_candidates(VmRuntime *vm, FILE *out, VmType *callee, const VmT
         fputs(i ? "" : "\nClosest candidates are:", out);
         print_method(vm, out, best[i]);
     }
+    if (best[0] && best[0]->lambda->in_library)
+        fputs("\nIf Julia accepts this call, then it is outside Stillpoint's subset.", out);
 }
 
 static bool candidates(VmThread *thread, VmSlot *slots)

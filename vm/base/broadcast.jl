@@ -18,6 +18,12 @@ struct _WithKeywords{F,K} <: Function
 end
 (call::_WithKeywords)(arguments...) = _with_keywords(call.keywords, call.f, arguments...)
 
+# An operator such as `.+`, used as a value.
+struct _Dotted{F} <: Function
+    f::F
+end
+(dotted::_Dotted)(arguments...) = broadcast(dotted.f, arguments...)
+
 # These stand for `.&&` and `.||`, whose second operand is evaluated only where it is needed.
 function _both end
 function _either end

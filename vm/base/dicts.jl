@@ -33,11 +33,13 @@ end
 Dict{K,V}(entries::Pair...) where {K,V} = _insert_all!(Dict{K,V}(), entries)
 Dict{K,V}(entries) where {K,V} = _insert_all!(Dict{K,V}(), entries isa Pair ? (entries,) : entries)
 IdDict{K,V}(entries::Pair...) where {K,V} = _insert_all!(IdDict{K,V}(), entries)
+IdDict{K,V}(entries) where {K,V} = merge!(IdDict{K,V}(), IdDict(entries))
 Dict() = Dict{Any,Any}()
 Dict(entries::Pair...) = _table_of(Dict, entries)
 Dict(entries) = _table_of(Dict, entries isa Pair ? (entries,) : entries)
 IdDict() = IdDict{Any,Any}()
 IdDict(entries::Pair...) = _table_of(IdDict, entries)
+IdDict(entries) = _table_of(IdDict, entries isa Pair ? (entries,) : entries)
 
 function _table_of(Table, entries)
     T = _element_type(entries)
@@ -236,6 +238,7 @@ function empty(d::AbstractDict, ::Type{K}, ::Type{V}) where {K,V}
     return d isa IdDict ? IdDict{K,V}() : Dict{K,V}()
 end
 copy(d::AbstractDict) = _insert_all!(empty(d), d)
+copy!(to::AbstractDict, from::AbstractDict) = to === from ? to : merge!(empty!(to), from)
 
 @inline haskey(d::AbstractDict, key) = !(get(d, key, _absent) isa _Absent)
 @inline getindex(d::AbstractDict, key) = get(() -> throw(KeyError(key)), d, key)

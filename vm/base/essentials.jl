@@ -33,6 +33,7 @@ struct Some{T}
     value::T
 end
 
+const Sys.KERNEL = :Linux
 Sys.islinux() = true
 Sys.isunix() = true
 Sys.isapple() = false
@@ -65,6 +66,7 @@ oftype(x, y) = convert(typeof(x), y)
     return _convert_composite(T, x)
 end
 
+nonnothingtype(::Type{T}) where {T} = _without_nothing(_members(T)...)
 _without_nothing() = Union{}
 @inline function _without_nothing(T, others...)
     return Union{T === Nothing ? Union{} : T,_without_nothing(others...)}

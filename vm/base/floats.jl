@@ -107,6 +107,8 @@ end
 end
 const √ = sqrt
 const ∛ = cbrt
+fourthroot(x::Real) = sqrt(sqrt(x))
+const ∜ = fourthroot
 
 # The C library answers an argument outside the domain with NaN, and Julia with an error.
 @inline function _elementary(name::Symbol, x)
@@ -177,4 +179,6 @@ cospi(x::Real) = _sine_of_turns(x, 1.0, 1.0)
 sind(x::Real) = _sine_of_turns(x, 180.0, 0.0)
 cosd(x::Real) = _sine_of_turns(x, 180.0, 1.0)
 tand(x::Real) = sind(x) / cosd(x)
+sincospi(x::Real) = (sinpi(x), cospi(x))
+sincosd(x::Real) = (sind(x), cosd(x))
 mod2pi(x::Real) = oftype(float(x), _native(:modulo_turn, Float64, Float64(x)))

@@ -13,6 +13,8 @@ xor(a::_Whole, b::_Whole) = _xor(_meet(a, b), _meet(b, a))
 nand(a, b) = ~(a & b)
 nor(a, b) = ~(a | b)
 const ⊻ = xor
+const ⊼ = nand
+const ⊽ = nor
 
 # One unsigned comparison finds both a negative count and one that is too large.
 _is_shift(n) = _lt(_cast(UInt64, n), 0x0000000000000040)

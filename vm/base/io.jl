@@ -160,15 +160,18 @@ function peek(io::IOBuffer, ::Type{T}=UInt8) where {T}
 end
 
 function readuntil(io::IOBuffer, delimiter::_Text; keep::Bool=false)
-    wanted = Vector{UInt8}(string(delimiter))
+    return String(readuntil(io, Vector{UInt8}(string(delimiter)); keep))
+end
+readuntil(io::IOBuffer, byte::UInt8; keep::Bool=false) = readuntil(io, [byte]; keep)
+function readuntil(io::IOBuffer, wanted::AbstractVector{UInt8}; keep::Bool=false)
     bytes = UInt8[]
     while !eof(io)
         push!(bytes, read(io, UInt8))
         if bytes[end] == wanted[end] && last(bytes, length(wanted)) == wanted
-            return String(keep ? bytes : resize!(bytes, length(bytes) - length(wanted)))
+            return keep ? bytes : resize!(bytes, length(bytes) - length(wanted))
         end
     end
-    return String(bytes)
+    return bytes
 end
 
 function readline(io::IOBuffer; keep::Bool=false)

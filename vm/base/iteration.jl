@@ -98,6 +98,8 @@ map(f, a, b, others...) = collect(Iterators.map(f, a, b, others...))
 map(f, x::Number) = f(x)
 map(f, ::Union{AbstractDict,AbstractSet}) = error("map is not defined on dictionaries and sets")
 
+filter(f) = Fix1(filter, f)
+
 function foreach(f, items)
     for x in items
         f(x)

@@ -31,6 +31,13 @@ macro nospecialize(names...)
     nothing
 end
 
+macro invokelatest(call)
+    call
+end
+macro evalpoly(x, coefficients...)
+    evalpoly(x, (coefficients...,))
+end
+
 macro assert(condition)
     condition ? nothing : throw(AssertionError(@_text(condition)))
 end

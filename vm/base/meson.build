@@ -1,6 +1,8 @@
 base_library = files(
+  'bit_set.jl',
   'broadcast.jl',
   'chars.jl',
+  'coordination.jl',
   'dicts.jl',
   'display.jl',
   'enum.jl',

@@ -237,6 +237,7 @@ end
 end
 
 divrem(a::Real, b::Real) = (div(a, b), rem(a, b))
+divrem(a::Integer, b::Integer, mode::RoundingMode) = (q = div(a, b, mode); (q, a - q * b))
 fldmod(a::Real, b::Real) = (fld(a, b), mod(a, b))
 fld1(a::Integer, b::Integer) = cld(a, b)
 fldmod1(a::Integer, b::Integer) = (fld1(a, b), mod1(a, b))

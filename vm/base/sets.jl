@@ -22,7 +22,8 @@ pop!(s::Set, x, default) = (found = getkey(s.dict, x, default); delete!(s, x); f
 empty!(s::Set) = (empty!(s.dict); s)
 sizehint!(s::Set, n::Integer) = (sizehint!(s.dict, n); s)
 empty(s::AbstractSet, ::Type{T}=eltype(s)) where {T} = Set{T}()
-copy(s::AbstractSet) = Set(s)
+copy(s::AbstractSet) = union!(empty(s), s)
+copy!(to::AbstractSet, from::AbstractSet) = to === from ? to : union!(empty!(to), from)
 
 function in!(x, s::AbstractSet)
     before = length(s)
@@ -37,7 +38,7 @@ _as_set(items) = items isa Union{AbstractSet,AbstractRange} ? items : Set(items)
 # An empty collection of the first operand's kind that can hold the elements of all of them.
 function _room_for_elements(items, others...)
     T = promote_type(map(_element_type, (items, others...))...)
-    return items isa AbstractSet ? Set{T}() : T[]
+    return items isa AbstractSet ? empty(items, T) : T[]
 end
 
 union!(s::AbstractSet, items) = foldl(push!, items; init=s)
@@ -56,6 +57,7 @@ end
 setdiff!(s, others...) = _keep!(s, false, others)
 setdiff(items, others...) = setdiff!(union(items), others...)
 symdiff(a, b) = union(setdiff(a, b), setdiff(b, a))
+symdiff(a, b, c, others...) = symdiff(symdiff(a, b), c, others...)
 function symdiff!(s::AbstractSet, items)
     return foldl((s, x) -> x in s ? delete!(s, x) : push!(s, x), Set(items); init=s)
 end

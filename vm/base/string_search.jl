@@ -55,6 +55,11 @@ findprev(pattern::Function, s::AbstractString, from::Integer) = _find_previous(p
 findfirst(pattern::_Text, s::AbstractString) = findnext(pattern, s, 1)
 findlast(pattern::_Text, s::AbstractString) = findprev(pattern, s, lastindex(s))
 
+function findfirst(pattern::AbstractVector{UInt8}, bytes::AbstractVector{UInt8})
+    i, after = _search(String(collect(pattern)), String(collect(bytes)), 1)
+    return i == 0 ? nothing : (i:after-1)
+end
+
 function findall(pattern::_Text, s::AbstractString; overlap::Bool=false)
     found = (pattern isa Char ? Int : UnitRange{Int})[]
     i, after = _search(pattern, s, 1)

@@ -67,6 +67,9 @@ end
 
 getpid() = @ccall getpid()::Cint
 
+const Sys.CPU_THREADS = _new(_Computed{typeof(_processor_count)}, _processor_count)
+_processor_count() = Int64(@ccall get_nprocs()::Cint)
+
 function pwd()
     bytes = zeros(UInt8, 4096)
     systemerror("getcwd", C_NULL == @ccall getcwd(bytes::Ptr{UInt8}, 4096::Csize_t)::Ptr{UInt8})
@@ -95,6 +98,7 @@ basename(path::AbstractString) = splitdir(path)[2]
 dirname(path::AbstractString) = splitdir(path)[1]
 
 joinpath(path::AbstractString) = path
+joinpath(parts::Union{AbstractVector,Tuple}) = joinpath(parts...)
 function joinpath(a::AbstractString, b::AbstractString, others::AbstractString...)
     joined = isabspath(b) ? String(b) : string(a, isempty(a) || endswith(a, '/') ? "" : "/", b)
     return joinpath(joined, others...)
@@ -104,6 +108,11 @@ function splitdir(path::AbstractString)
     slash = something(findlast('/', path), 0)
     folder = rstrip(path[1:slash], '/')
     return (isempty(folder) && slash > 0 ? "/" : String(folder), String(path[slash+1:end]))
+end
+
+function splitpath(path::AbstractString)
+    parts = String.(split(path, '/'; keepempty=false))
+    return isabspath(path) ? pushfirst!(parts, "/") : isempty(parts) ? [""] : parts
 end
 
 function splitext(path::AbstractString)

@@ -9,6 +9,7 @@ function getindex(t::Tuple, indices::AbstractVector)
     eltype(indices) === Bool && return t[keys(t)[indices]]
     return ntuple(i -> t[indices[i]], length(indices))
 end
+getindex(t::Tuple, ::Colon) = t
 circshift(t::Tuple, shift::Integer) = t[circshift(keys(t), shift)]
 get(t::Tuple, i::Integer, default) = 1 <= i <= nfields(t) ? t[i] : default
 @inline function iterate(t::Union{Tuple,NamedTuple,Pair}, i::Int=1)
@@ -94,6 +95,10 @@ values(t::NamedTuple) = (t...,)
 pairs(t::NamedTuple) = Pairs(t, keys(t))
 @inline getindex(t::NamedTuple, name::Symbol) = getfield(t, name)
 getindex(t::NamedTuple, names::Tuple{Vararg{Symbol}}) = NamedTuple{names}(t)
+getindex(t::NamedTuple, names::AbstractVector{Symbol}) = t[Tuple(names)]
+reverse(t::NamedTuple) = t[reverse(keys(t))]
+empty(::NamedTuple) = NamedTuple()
+structdiff(a::NamedTuple, b::NamedTuple) = _without(a, Tuple{keys(b)...})
 setindex(t::NamedTuple, x, name::Symbol) = merge(t, _named((name,), (x,)))
 @inline haskey(t::NamedTuple, name::Union{Symbol,Integer}) = isdefined(t, name)
 @inline function get(t::NamedTuple, name::Union{Symbol,Integer}, default)

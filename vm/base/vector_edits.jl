@@ -11,7 +11,7 @@ push!(items, a, b, others...) = _fold_in(push!, items, (a, b, others...))
     return v
 end
 empty!(v::_Growable) = resize!(v, 0)
-function sizehint!(v::_Growable, n::Integer)
+function sizehint!(v::_Growable, n::Integer; first::Bool=false, shrink::Bool=true)
     _native(:vector_reserve, Nothing, _storage(v), max(Int64(n), 0))
     return v
 end

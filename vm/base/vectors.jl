@@ -89,7 +89,7 @@ length(v::Array) = _length(v)
 length(v::AbstractArray) = size(v)[1]
 size(v::_Growable) = (_length(_storage(v)),)
 size(v::AbstractVector, dimension::Integer) = dimension == 1 ? length(v) : 1
-ndims(::AbstractVector) = 1
+ndims(::Union{AbstractVector,Type{<:AbstractVector}}) = 1
 eltype(::Type{<:AbstractArray{T}}) where {T} = T
 isempty(v::AbstractArray) = length(v) == 0
 firstindex(::Union{AbstractVector,Tuple,NamedTuple,Pair,Number,AbstractString}) = 1
@@ -103,6 +103,8 @@ end
 axes(v::Union{AbstractVector,Tuple}) = (keys(v),)
 axes(v::Union{AbstractVector,Tuple}, dimension::Integer) = dimension == 1 ? keys(v) : OneTo(1)
 vec(v::AbstractVector) = v
+stride(v::Vector, dimension::Integer) = dimension == 1 ? 1 : length(v)
+strides(::Vector) = (1,)
 nextind(::Union{AbstractVector,Tuple}, i::Integer) = i + 1
 prevind(::Union{AbstractVector,Tuple}, i::Integer) = i - 1
 
@@ -158,6 +160,8 @@ function getindex(v::AbstractVector, indices::AbstractVector)
     end
     return result
 end
+get(f::Callable, v::AbstractVector, i::Integer) = checkbounds(Bool, v, i) ? v[i] : f()
+getindex(v::AbstractVector, ::Union{Integer,Colon}, ::Union{Integer,Colon}) = _refuse_matrix()
 get(v::AbstractVector, i::Integer, default) = checkbounds(Bool, v, i) ? v[i] : default
 
 @inline setindex!(v::Array{T,1}, x, i::Int) where {T} = (_set!(v, _convert(T, x), i); v)

@@ -103,6 +103,7 @@ static Core *lower_keyword_call(Lowering *l, const Syntax *written)
     }
     SyntaxList keywords = {0};
     call = split_keywords(l, call, &keywords);
+    vm_refuse_dimensions(l, call->children[0], keywords);
     PUSH(l, arguments, lower_keywords(l, keywords));
     CoreList positional = vm_lower_arguments(l, call, 0);
     for (int i = 0; i < positional.count; i++)
@@ -126,13 +127,15 @@ static Syntax *rewrite_literal_power(Lowering *l, Syntax *call)
                   call->children[1]);
 }
 
-void vm_note_chain_method(Lowering *l, Syntax *function)
+void vm_note_signature(Lowering *l, Syntax *function)
 {
     const Syntax *call = vm_syntax_signature_call(function->children[0]);
     const char *name = call->kind == SYNTAX_CALL ? call->children[0]->name : NULL;
     if (name && (vm_same_text(name, "+") || vm_same_text(name, "*")) && !l->source->in_library &&
         (call->count > 3 || vm_syntax_last(call)->kind == SYNTAX_SPLAT))
         l->front_end->state->chains_are_calls = true;
+    if (!l->source->in_library && vm_syntax_mentions(call, vm_syntax_intern(&l->syntax, "dims")))
+        l->front_end->state->takes_dimensions = true;
 }
 
 // Strings are left to one call, which joins them without a copy for each.

@@ -6,9 +6,11 @@ enum { LONGEST_CALLED_LIST = 100 };
 
 static Core *lower_name(Lowering *l, Syntax *name)
 {
-    if (name->flags & SYNTAX_DOTTED)
-        return vm_refuse_construct(l, name, "a dotted operator as a value",
-                                   "write (a, b) -> a .+ b");
+    if (name->flags & SYNTAX_DOTTED) {
+        Syntax *plain = vm_syntax_childless_copy(&l->syntax, name);
+        plain->flags = 0;
+        return CALL(l, "_Dotted", lower_name(l, plain));
+    }
     Variable *variable = vm_find_local(l, name);
     if (variable)
         return vm_read_variable(l, variable);

@@ -123,6 +123,7 @@ typedef struct VmLowerState {
     VM_LIST(Import) imports;
     int hidden_count;      // Of anonymous functions and of captures kept in globals.
     bool chains_are_calls; // The program defines `+` or `*` for more than two operands.
+    bool takes_dimensions; // One of its signatures mentions `dims`.
 } VmLowerState;
 
 typedef struct Lowering {
@@ -186,6 +187,7 @@ void vm_refuse_missing_names(Lowering *l);
 
 // refusals.c and exports.c
 void vm_refuse_name(Lowering *l, const Syntax *at, const char *name);
+void vm_refuse_dimensions(Lowering *l, const Syntax *callee, SyntaxList keywords);
 void vm_refuse_matrix_call(Lowering *l, const Syntax *call);
 extern const char vm_exported_names[];
 extern const size_t vm_exported_names_size;
@@ -228,7 +230,7 @@ Syntax *vm_resolve_index(Lowering *l, CoreList *steps, Syntax *index, bool hold_
 
 // calls.c
 Core *vm_lower_call(Lowering *l, Syntax *call);
-void vm_note_chain_method(Lowering *l, Syntax *function);
+void vm_note_signature(Lowering *l, Syntax *function);
 Core *vm_lower_tuple(Lowering *l, Syntax *tuple);
 Syntax *vm_lazy_broadcast(Lowering *l, Syntax *syntax);
 Syntax *vm_desugar_generator(Lowering *l, Syntax *generator, int clause);

@@ -10,7 +10,7 @@ static const Family families[] = {
     {" eval @eval include_string Expr QuoteNode @macroexpand macroexpand esc gensym @generated ",
      "`eval` and code as data", "write the definitions out, or use a closure"},
     {" Matrix AbstractMatrix BitMatrix VecOrMat AbstractVecOrMat hcat hvcat cat reshape transpose "
-     "adjoint permutedims eachrow eachcol CartesianIndex CartesianIndices stack ",
+     "permutedims eachrow eachcol CartesianIndex CartesianIndices stack ",
      "matrices", "use a vector of vectors, or one vector and an index such as (j - 1) * rows + i"},
     {" view @view @views SubArray selectdim ", "views",
      "copy with a[i:j], or pass the vector with its bounds"},
@@ -20,12 +20,11 @@ static const Family families[] = {
      "divide with `/`, or keep two integers"},
     {" BigInt BigFloat big @big_str setprecision ", "`BigInt` and `BigFloat`",
      "use Int64, UInt64 or Float64"},
-    {" Int128 UInt128 @int128_str @uint128_str widemul ", "128-bit integers",
-     "use Int64 or UInt64"},
+    {" Int128 UInt128 @int128_str @uint128_str ", "128-bit integers", "use Int64 or UInt64"},
     {" Regex RegexMatch @r_str @s_str match eachmatch ", "regular expressions",
      "use occursin, startswith, split or replace with a plain string"},
     {" open IOStream readdir isfile isdir ispath mkdir mkpath rm cp mv touch mktemp mktempdir "
-     "tempname filesize stat cd walkdir ",
+     "tempname filesize stat cd walkdir stdin redirect_stdout redirect_stderr ",
      "files", "call the C library's fopen, fread and fwrite with @ccall"},
     {" run Cmd pipeline success Pipe addenv setenv ", "running commands",
      "call the C library's `system` with @ccall"},
@@ -34,6 +33,14 @@ static const Family families[] = {
      "keep the value in a Threads.Atomic"},
     {" llvmcall Intrinsics.llvmcall ", "LLVM code", "put it in a C library, and use @ccall"},
     {" @goto @label ", "jumps", "use a loop with `break` or `continue`"},
+    {" missing Missing ismissing skipmissing coalesce @coalesce ", "missing values",
+     "use `nothing`, with isnothing, something and filter"},
+    {" Timer ", "timers", "spawn a task that calls `sleep`"},
+    {" invoke @invoke ", "calling a less specific method",
+     "give the shared part a name of its own"},
+    {" Memory MemoryRef ", "fixed buffers", "use a Vector"},
+    {" @lazy_str LazyString ", "lazy strings", "write an ordinary string"},
+    {" @main ", "an entry point", "call main(ARGS) on the last line"},
     {" @fastmath ", "relaxed arithmetic", "leave the macro out"},
     {" Main Base Core Module @__MODULE__ ", "modules as values",
      "test a name with @isdefined, and write globals unqualified"},
@@ -51,6 +58,20 @@ void vm_refuse_name(Lowering *l, const Syntax *at, const char *name)
     bool is_macro = strchr(name, '@');
     vm_refuse_construct(
         l, at, vm_arena_format(&l->scratch, "%s`%s`", is_macro ? "the macro " : "", name), NULL);
+}
+
+// Julia's reductions take `dims` on a vector too, so a MethodError would mislead.
+void vm_refuse_dimensions(Lowering *l, const Syntax *callee, SyntaxList keywords)
+{
+    if (l->front_end->state->takes_dimensions || callee->kind != SYNTAX_NAME)
+        return;
+    for (int i = 0; i < keywords.count; i++) {
+        const Syntax *keyword = keywords.items[i];
+        keyword = keyword->kind == SYNTAX_KEYWORD ? keyword->children[0] : keyword;
+        if (vm_syntax_is_name(keyword, "dims") && vm_julia_exports(callee->name) &&
+            vm_means_library(l, callee, callee->name))
+            vm_refuse_construct(l, keyword, "the keyword `dims`", "leave it out, for a vector");
+    }
 }
 
 // Where the first argument may be a type, the text shows two dimensions only if it is a number.

@@ -189,7 +189,7 @@ Syntax *vm_expand(Lowering *l, Syntax *syntax)
         vm_refuse_construct(l, syntax, "defining macros",
                             "write a function, and pass it code as a closure");
     if (syntax->kind == SYNTAX_FUNCTION)
-        vm_note_chain_method(l, syntax);
+        vm_note_signature(l, syntax);
     if (syntax->kind == SYNTAX_USING || syntax->kind == SYNTAX_IMPORT)
         vm_import(l, syntax);
     if (syntax->kind == SYNTAX_CONST && vm_alias_module(l, syntax))
