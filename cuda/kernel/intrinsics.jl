@@ -73,7 +73,8 @@ const CUDA.CuDeviceVector = CUDA.CuDeviceArray{T,1,Space} where {T,Space}
 
 @inline size(a::CUDA.CuDeviceArray) = (a.length,)
 @inline pointer(a::CUDA.CuDeviceArray) = a.pointer
-sum(a::CUDA.CuDeviceArray) = foldl(add_sum, a; init=zero(eltype(a))) # The host's way is recursive.
+# The host's way to reduce is recursive.
+_pairwise(f, op, a::CUDA.CuDeviceArray, low::Int, high::Int) = _in_order(f, op, a, low, high)
 show(io::IO, a::CUDA.CuDeviceArray) = print(io, a.length, "-element ", typeof(a))
 
 CUDA._simulated_out_of_bounds(i::Int, n::Int) = _native(:cuda_out_of_bounds, Union{}, i, n)

@@ -82,6 +82,10 @@ function _pairwise(f, op, v, low::Int, high::Int)
     if v isa Vector{Float64} && f === identity && (op === add_sum || op === (+)) && high - low > 8
         return _native(:sum_floats, Float64, v, low, high)
     end
+    return _in_order(f, op, v, low, high)
+end
+
+@inline function _in_order(f, op, v, low::Int, high::Int)
     result = _alone(op, f(v[low]))
     for i in low+1:high
         result = op(result, f(v[i]))

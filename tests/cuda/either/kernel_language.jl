@@ -67,3 +67,11 @@ end
 v = CUDA.zeros(Int, 3)
 @cuda threads=40 blocks=2 extremes!(v)
 println(Array(v))  # prints: [40, -40, -80]
+
+function summarise!(out, v, empty)
+    out[1], out[2], out[3] = maximum(v), sum(x -> x * x, v), sum(v) + prod(v) + sum(empty)
+    return
+end
+v = CUDA.zeros(Int, 3)
+@cuda summarise!(v, CuArray([2, 5, 3]), CuArray(Int[]))
+println(Array(v))  # prints: [5, 38, 40]
