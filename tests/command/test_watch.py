@@ -42,6 +42,13 @@ class Watch(CommandTest):
                 self.expect_finding([], SCENARIOS / f"{name}_broken.jl", 3, cause)
         self.expect_finding([], SCENARIOS / "a_occupancy_fixed.jl", 0, None)
 
+    def test_a_file_that_cannot_be_written_is_refused_or_an_error(self):
+        for option in ("--report", "--html", "--trace"):
+            for path, status, output in (("no/such", 2, ""), ("/dev/full", 1, "1")):
+                julia = [JULIA, "--startup-file=no", "-e", "print(1)"]
+                done = self.command("watch", option, path, "--", *julia)
+                self.expect(done, status, output, f"cannot write {path}")
+
     def test_a_pthread_function_that_is_called_directly_is_seen(self):
         self.save(
             "direct.jl",
