@@ -180,11 +180,9 @@ void vm_print_trace(const VmThread *thread, FILE *out)
 char *vm_describe_error(VmThread *thread)
 {
     VmPrintout text;
-    char *trace = NULL, *whole = NULL;
-    if (vm_open_printout(&text)) {
+    if (vm_open_printout(&text))
         vm_print_trace(thread, text.out);
-        trace = fclose(text.out) == 0 ? text.bytes : NULL;
-    }
+    char *trace = vm_close_printout(&text), *whole = NULL;
     void *error = thread->error;
     const char *type = vm_type_of(error)->family->name;
     thread->failure = VM_OK;

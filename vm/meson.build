@@ -20,6 +20,7 @@ vm_sources = front_sources + base_sources + files(
   'object/layout.c',
   'object/library.c',
   'object/object.c',
+  'object/printout.c',
   'object/subtype.c',
   'object/type.c',
   'object/type_print.c',

@@ -7,15 +7,6 @@
 
 enum { MOST_CANDIDATES = 3 };
 
-bool vm_return_printout(VmThread *thread, VmSlot *slots, VmPrintout *text)
-{
-    if (!text->out || fclose(text->out) != 0)
-        return vm_raise(thread, "OutOfMemoryError", NULL, 0);
-    VmString *string = vm_new_string(thread, text->bytes, text->length);
-    free(text->bytes);
-    return vm_return(slots, string);
-}
-
 // A full pipe can block for as long as it likes, so the write is GC-safe.
 static bool write_out(VmThread *thread, int stream, const char *bytes, size_t length)
 {

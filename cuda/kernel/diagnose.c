@@ -97,13 +97,12 @@ const char *cuda_native_name(const Translation *translation, const IrInstruction
 
 static const char *type_text(Translation *translation, VmType *type)
 {
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    vm_print_type(translation->vm, out, type);
-    fclose(out);
-    const char *copy = vm_arena_copy(&translation->arena, text, length + 1);
-    free(text);
+    VmPrintout text;
+    if (vm_open_printout(&text))
+        vm_print_type(translation->vm, text.out, type);
+    const char *copy =
+        vm_arena_format(&translation->arena, "%s", vm_close_printout(&text) ? text.bytes : "?");
+    free(text.bytes);
     return copy;
 }
 

@@ -193,9 +193,12 @@ static int translate_function(Translation *translation, const Activation *activa
             translation->functions.items[i].user == key.user)
             return i;
 
-    char *body;
-    size_t length;
-    function.out = open_memstream(&body, &length);
+    VmPrintout text;
+    if (!vm_open_printout(&text)) {
+        translation->is_out_of_memory = true;
+        return 0;
+    }
+    function.out = text.out;
     function.flow = cuda_analyze_flow(function.ir);
     for (int i = 0; i < function.ir->blocks.count; i++) {
         if (function.flow.loops[i])
@@ -203,7 +206,8 @@ static int translate_function(Translation *translation, const Activation *activa
         if (function.flow.is_reached[i])
             translate_block(&function, function.ir->blocks.items[i]);
     }
-    fclose(function.out);
+    const char *body = vm_close_printout(&text) ? text.bytes : "";
+    translation->is_out_of_memory |= !text.bytes;
 
     FILE *out = translation->definitions;
     if (place)
@@ -214,7 +218,7 @@ static int translate_function(Translation *translation, const Activation *activa
     fputs(")\n{\n", out);
     declare_registers(&function, body);
     fprintf(out, "%s}\n", body);
-    free(body);
+    free(text.bytes);
     VM_PUSH(&translation->arena, translation->functions, key);
     return translation->functions.count - 1;
 }
@@ -243,18 +247,20 @@ bool cuda_translate(VmThread *thread, VmSlot *slots)
     Activation kernel = {.code = slots[0].p};
     if (!vm_begin_compiling(thread))
         return false;
-    char *source;
-    size_t length;
-    Translation translation = {.vm = thread->vm, .definitions = open_memstream(&source, &length)};
-    fprintf(translation.definitions, "%s\n", cuda_prelude);
-    write_entry(translation.definitions, cuda_parameter_type(kernel.code),
-                translate_function(&translation, &kernel));
-    fclose(translation.definitions);
-    bool done = vm_end_compiling(thread) &&
+    VmPrintout source;
+    Translation translation = {.vm = thread->vm};
+    if (vm_open_printout(&source)) {
+        translation.definitions = source.out;
+        fprintf(source.out, "%s\n", cuda_prelude);
+        write_entry(source.out, cuda_parameter_type(kernel.code),
+                    translate_function(&translation, &kernel));
+    }
+    bool is_whole = vm_close_printout(&source) && !translation.is_out_of_memory;
+    bool done = vm_end_compiling(thread) && (is_whole || vm_allocation_failed(thread)) &&
                 (translation.refusal
                      ? vm_raise_message(thread, "CUDA.InvalidIRError", "%s", translation.refusal)
-                     : vm_return(slots, vm_new_string(thread, source, length)));
-    free(source);
+                     : vm_return(slots, vm_new_string(thread, source.bytes, source.length)));
+    free(source.bytes);
     vm_arena_free(&translation.arena);
     return done;
 }

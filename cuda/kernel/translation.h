@@ -22,6 +22,7 @@ typedef struct Translation {
     VM_LIST(Translated) functions;
     bool is_defined[VM_OPCODE_COUNT];
     int64_t shared_bytes;
+    bool is_out_of_memory;
     const char *refusal; // The first reason why this is no kernel.
 } Translation;
 

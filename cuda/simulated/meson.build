@@ -12,6 +12,8 @@ simulated_driver = shared_library(
   soversion: '1',
   include_directories: root,
   dependencies: threads,
+  # Or the loader allocates thread-local variables at their first use, where it cannot fail.
+  c_args: '-ftls-model=initial-exec',
   link_args: '-Wl,-Bsymbolic-functions',
   install: true,
   install_dir: get_option('libdir') / 'stillpoint' / 'simulated',

@@ -49,9 +49,12 @@ void *create(Kind kind, size_t size)
     start += -(uintptr_t)start % ALIGNMENT;
     *record = (Record){kind, start, size};
     lock_records();
-    tsearch(record, &records, compare);
+    bool is_listed = tsearch(record, &records, compare) != NULL;
     unlock_records();
-    return start;
+    if (is_listed)
+        return start;
+    free(record);
+    return NULL;
 }
 
 static Record *find(Kind kind, const void *start)

@@ -8,9 +8,11 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { POLL_NANOSECONDS = 50000, PER_THREAD_STREAM = 2 };
 
@@ -72,8 +74,12 @@ static void *drive(void *operation);
 static void start_driver_thread(Operation *operation)
 {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, drive, operation))
-        abort();
+    if (pthread_create(&thread, NULL, drive, operation)) {
+        // The operation is queued, and its caller may have returned long ago.
+        fflush(stdout);
+        fputs("stillpoint: the system has no thread for the simulated driver\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
     pthread_detach(thread);
 }
 

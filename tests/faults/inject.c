@@ -3,6 +3,7 @@
 //     FAULT_KIND   "memory" for the malloc family and mmap, or "thread" for pthread_create
 //     FAULT_AT     The number of the request that fails, from 1
 //     FAULT_LASTS  If set, every later request fails too
+//     FAULT_FIRST  If set, only so many requests from each call site are counted
 //
 // The first failure writes "[fault]" to standard error, so a sweep knows when it has passed the
 // end.
@@ -11,6 +12,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -26,7 +28,7 @@ void *real_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
 typedef enum Resource { NONE, MEMORY, THREAD } Resource;
 
 static Resource failing;
-static long first_failure;
+static long first_failure, most_from_a_site;
 static bool lasts;
 static __typeof__(pthread_create) *real_pthread_create;
 
@@ -34,22 +36,33 @@ __attribute__((constructor)) static void read_settings(void)
 {
     const char *kind = getenv("FAULT_KIND"), *at = getenv("FAULT_AT");
     real_pthread_create = dlsym(RTLD_NEXT, "pthread_create");
+    const char *first = getenv("FAULT_FIRST");
+    most_from_a_site = first ? strtol(first, NULL, 10) : 0;
     lasts = getenv("FAULT_LASTS") != NULL;
     first_failure = at ? strtol(at, NULL, 10) : 0;
     if (kind && at)
         failing = strcmp(kind, "thread") == 0 ? THREAD : MEMORY;
 }
 
-static bool fails(Resource resource)
+static bool is_counted(const void *site)
+{
+    enum { BUCKETS = 65521 };
+    static atomic_long seen[BUCKETS];
+    return !most_from_a_site || ++seen[(uintptr_t)site % BUCKETS] <= most_from_a_site;
+}
+
+#define FAILS(resource) fails(resource, __builtin_return_address(0))
+
+static bool fails(Resource resource, const void *site)
 {
     static const char mark[] = "[fault]\n";
     static atomic_long requests;
     if (resource != failing)
         return false;
-    long number = ++requests;
-    if (number < first_failure || (number > first_failure && !lasts))
+    bool is_first = is_counted(site) && ++requests == first_failure;
+    if (!is_first && !(lasts && requests >= first_failure))
         return false;
-    if (number == first_failure && write(STDERR_FILENO, mark, sizeof mark - 1) < 0)
+    if (is_first && write(STDERR_FILENO, mark, sizeof mark - 1) < 0)
         abort();
     errno = ENOMEM;
     return true;
@@ -57,22 +70,22 @@ static bool fails(Resource resource)
 
 void *malloc(size_t size)
 {
-    return fails(MEMORY) ? NULL : real_malloc(size);
+    return FAILS(MEMORY) ? NULL : real_malloc(size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return fails(MEMORY) ? NULL : real_calloc(count, size);
+    return FAILS(MEMORY) ? NULL : real_calloc(count, size);
 }
 
 void *realloc(void *memory, size_t size)
 {
-    return fails(MEMORY) ? NULL : real_realloc(memory, size);
+    return FAILS(MEMORY) ? NULL : real_realloc(memory, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-    return fails(MEMORY) ? NULL : real_memalign(alignment, size);
+    return FAILS(MEMORY) ? NULL : real_memalign(alignment, size);
 }
 
 int posix_memalign(void **memory, size_t alignment, size_t size)
@@ -82,7 +95,7 @@ int posix_memalign(void **memory, size_t alignment, size_t size)
 
 void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)
 {
-    return fails(MEMORY)
+    return FAILS(MEMORY)
                ? MAP_FAILED
                : (void *)syscall(SYS_mmap, address, size, protection, flags, file, offset);
 }
@@ -94,5 +107,5 @@ void *mmap64(void *address, size_t size, int protection, int flags, int file, of
 int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
                    void *argument)
 {
-    return fails(THREAD) ? EAGAIN : real_pthread_create(handle, attributes, routine, argument);
+    return FAILS(THREAD) ? EAGAIN : real_pthread_create(handle, attributes, routine, argument);
 }

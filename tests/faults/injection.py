@@ -6,7 +6,9 @@ import re
 import subprocess
 
 MARK = "[fault]\n"
-EXPLAINED = re.compile(r"memory|OutOfMemoryError|no thread|cannot start|could not load", re.I)
+EXPLAINED = re.compile(
+    r"memory|OutOfMemoryError|no thread|cannot start|(cannot|could not) load", re.I
+)
 
 
 def runs(command, kind, lasts):

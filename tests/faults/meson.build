@@ -7,7 +7,7 @@ if get_option('b_sanitize') == 'none'
     override_options: 'b_coverage=false',
     build_by_default: false,
   )
-  foreach name : ['compiler', 'runtime']
+  foreach name : ['compiler', 'driver', 'runtime']
     test(
       'faults in the ' + name,
       python,

@@ -88,6 +88,9 @@ class Faults(unittest.TestCase):
     def test_memory_for_measuring_a_stack(self):
         self.survives(RECURSION, "StackOverflowError()")
 
+    def test_memory_for_text_that_c_prints(self):
+        self.survives('print(sizeof(string(Val{Symbol("x"^30_000)})))', "30006")
+
     def test_threads_for_tasks(self):
         self.survives(TASKS, "15", "-t", "2", kind="thread")
 

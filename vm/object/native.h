@@ -37,15 +37,12 @@ extern const VmNative *const vm_base_natives[];
 // Text that a native prints, and then returns as a String.
 typedef struct VmPrintout {
     FILE *out;
-    char *bytes;
-    size_t length;
+    char *bytes; // NULL once memory has run out.
+    size_t length, capacity;
 } VmPrintout;
 
-static inline bool vm_open_printout(VmPrintout *text)
-{
-    return (text->out = open_memstream(&text->bytes, &text->length)) != NULL;
-}
-
+bool vm_open_printout(VmPrintout *text);
+char *vm_close_printout(VmPrintout *text); // All of the text, for the caller to free; or NULL.
 bool vm_return_printout(VmThread *thread, VmSlot *slots, VmPrintout *text);
 
 // Ends a native whose result is a new object, or NULL after a failure.
