@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 typedef struct GcFinalizing {
-    GcFinalizer finalizer;
+    GcFinalizers list;
     struct GcFinalizing *outer;
 } GcFinalizing;
 
@@ -52,7 +52,7 @@ void gc_mark_finalizers(GcMarker *marker, const GcFinalizers *list, size_t first
 void gc_mark_running_finalizers(GcThread *thread, GcMarker *marker)
 {
     for (GcFinalizing *running = thread->finalizing; running; running = running->outer)
-        gc_mark_finalizers(marker, &(GcFinalizers){&running->finalizer, 1, 1}, 0);
+        gc_mark_finalizers(marker, &running->list, 0);
 }
 
 // Moves the finalizers of unmarked objects, or of all, to the due list.
@@ -84,13 +84,16 @@ void gc_find_due_finalizers(GcHeap *heap, bool full)
     gc_drain(&heap->marker);
 }
 
-static void run(GcThread *thread, GcFinalizer finalizer)
+static void run(GcThread *thread, GcFinalizers list)
 {
-    GcFinalizing running = {finalizer, thread->finalizing};
+    GcFinalizing running = {list, thread->finalizing};
     thread->finalizing = &running;
-    gc_notify(thread, GC_EVENT_FINALIZER_BEGAN, finalizer.object);
-    thread->heap->client.run_finalizer(thread, finalizer.function, finalizer.object);
-    gc_notify(thread, GC_EVENT_FINALIZER_ENDED, finalizer.object);
+    for (size_t index = 0; index < list.count; index++) {
+        GcFinalizer finalizer = list.items[index];
+        gc_notify(thread, GC_EVENT_FINALIZER_BEGAN, finalizer.object);
+        thread->heap->client.run_finalizer(thread, finalizer.function, finalizer.object);
+        gc_notify(thread, GC_EVENT_FINALIZER_ENDED, finalizer.object);
+    }
     thread->finalizing = running.outer;
 }
 
@@ -103,7 +106,7 @@ static bool run_next_due(GcThread *thread)
         next = heap->due_finalizers.items[--heap->due_finalizers.count];
     gc_mutex_unlock(heap, &heap->space_mutex);
     if (next.object)
-        run(thread, next);
+        run(thread, (GcFinalizers){&next, 1, 1});
     return next.object;
 }
 
@@ -200,41 +203,40 @@ static void index_finalizers(GcHeap *heap)
     }
     while (heap->indexed_finalizers < list->count) {
         GcFinalizer *finalizer = &list->items[heap->indexed_finalizers++];
+        if (!finalizer->object)
+            continue;
         size_t *bucket = bucket_of(heap, finalizer->object);
         finalizer->chain = *bucket;
         *bucket = heap->indexed_finalizers;
     }
 }
 
-// Takes the object's oldest finalizer out of the list.
-static GcFinalizer take_finalizer(GcHeap *heap, const void *object)
+// Takes the object's finalizers out of the list and its index, newest first.
+static GcFinalizers take_finalizers(GcHeap *heap, const void *object)
 {
-    GcFinalizer *oldest = NULL, taken = {0};
+    GcFinalizers taken = {0};
     gc_mutex_lock(heap, &heap->space_mutex);
     index_finalizers(heap);
-    for (size_t link = *bucket_of(heap, object); link;) {
-        GcFinalizer *finalizer = &heap->finalizers.items[link - 1];
-        if (finalizer->object == object)
-            oldest = finalizer;
-        link = finalizer->chain;
-    }
-    if (oldest) {
-        taken = *oldest;
-        oldest->object = oldest->function = NULL;
+    for (size_t *link = bucket_of(heap, object); *link;) {
+        GcFinalizer *finalizer = &heap->finalizers.items[*link - 1];
+        if (finalizer->object != object) {
+            link = &finalizer->chain;
+            continue;
+        }
+        if (!reserve(&taken, taken.count + 1))
+            gc_out_of_memory("the finalizers of an object");
+        taken.items[taken.count++] = *finalizer;
+        *link = finalizer->chain;
+        *finalizer = (GcFinalizer){0};
     }
     gc_mutex_unlock(heap, &heap->space_mutex);
     return taken;
 }
 
-// The oldest is taken first and run last. All are out of the list before any runs, so a finalizer
-// that registers itself again is not run again.
+// All are out of the list before any runs, so one that registers itself again is not run again.
 void gc_finalize(GcThread *thread, void *object)
 {
-    GcFinalizing waiting = {take_finalizer(thread->heap, object), thread->finalizing};
-    if (!waiting.finalizer.object)
-        return;
-    thread->finalizing = &waiting;
-    gc_finalize(thread, object);
-    thread->finalizing = waiting.outer;
-    run(thread, waiting.finalizer);
+    GcFinalizers taken = take_finalizers(thread->heap, object);
+    run(thread, taken);
+    free(taken.items);
 }

@@ -57,7 +57,10 @@ function _run_task(task::Task)
         _DONE
     catch failure
         task.result = failure
-        task.trace = _native(:trace_text, String)
+        try # The failure may be that there is no memory.
+            task.trace = _native(:trace_text, String)
+        catch
+        end
         _FAILED
     end
     _atomic_swap!(task, :status, status) === _AWAITED && _native(:wake, Nothing, task)
