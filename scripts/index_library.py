@@ -8,13 +8,20 @@ docs/library.md says how statements are laid out, which lets this find them with
 
 import re
 import sys
+from functools import reduce
+from operator import or_
 from pathlib import Path
-from typing import Callable, Iterator, NamedTuple
+from typing import Iterator, NamedTuple
 
 TYPE, CONSTANT, METHOD, MACRO = range(4)  # As in VmLibraryEntry.
 NAME = r"(?:[^\W\d][\w!]*\.)*(?:[^\W\d][\w!]*|[^\w\s(){},]+)"
-NO_GUARDS = {"Any", "Union", "Type", "Vararg"}
-WEAK_GUARDS = {"IO", "Integer", "Int64", "UInt64", "Symbol", "Bool", "Function"}
+GUARDED, UNLIMITED, ALL = 3, 255, 2**64 - 1  # As in VmLibrary.
+
+
+class Guard(NamedTuple):
+    fewest: int = 0
+    most: int = UNLIMITED
+    masks: tuple[int, ...] = (ALL,) * GUARDED
 
 
 class Statement(NamedTuple):
@@ -23,7 +30,7 @@ class Statement(NamedTuple):
     file: str
     line: int
     text: str
-    guard: tuple[int, str] = (0, "")  # See guard_of.
+    guard: Guard = Guard()
 
 
 def split_statements(source: str) -> Iterator[tuple[int, str]]:
@@ -64,55 +71,72 @@ def read_statements(path: Path) -> Iterator[Statement]:
         yield Statement(name.removeprefix("Base."), kind, path.name, line, text)
 
 
-def parameters_of(text: str) -> list[str]:
-    """Gives the text of each positional parameter of a method."""
-    start = re.match(rf"(@(no)?inline )?(function )?(\([^()]*\)|{NAME}(\{{[^()]*\}})?)\(", text)
-    parameters, depth = [""], 0
-    for character in text[start.end() :] if start else "":
+def split_list(text: str) -> list[str]:
+    """Gives the items up to a semicolon, or up to the bracket that closes the list."""
+    items, depth = [""], 0
+    for character in re.sub(r""" "(\\.|[^"])*" | '(\\.|[^'])' """, "0", text, flags=re.X):
         depth += (character in "([{") - (character in ")]}")
         if depth < 0 or (depth == 0 and character == ";"):
             break
         if depth == 0 and character == ",":
-            parameters.append("")
+            items.append("")
         else:
-            parameters[-1] += character
-    return parameters
+            items[-1] += character
+    return [item.strip() for item in items if item.strip()]
 
 
-def guard_of(text: str, resolved: Callable[[str], str]) -> tuple[int, str]:
-    """Gives a position, and a type that the argument there must be, or be an instance of.
+def mask_of(annotation: str, meanings: dict[str, str]) -> int:
+    """Gives the bit of each family that the type may stand for. See VmLibrary."""
+    head, _, inside = annotation.removeprefix("<:").partition("{")
+    if head == "Union" and inside:
+        return reduce(or_, [mask_of(member, meanings) for member in split_list(inside)] or [ALL])
+    if head == "Type" and inside:
+        return mask_of(split_list(inside)[0], meanings)
+    if function := re.fullmatch(rf"typeof\(({NAME})\)", head):
+        head = function[1]
+    elif not re.fullmatch(r"[A-Z_][\w.]*", head) or head in ("Any", "Type", "Union", "Vararg"):
+        return ALL
+    if head in meanings:
+        return mask_of(meanings[head], {k: v for k, v in meanings.items() if k != head})
+    return 1 << reduce(lambda code, byte: (code * 31 + byte) % 2**32, head.encode(), 0) % 61
 
-    A call for which that does not hold can leave the method unparsed. Position 0 means none.
-    """
-    variables = re.search(r"\) where (\{.*?\}(?= =|$)|\S+)", text, re.M)
-    guards = [(0, "")]
-    for position, parameter in enumerate(parameters_of(text), 1):
-        if "=" in parameter or "..." in parameter:
+
+def guard_of(text: str, aliases: dict[str, str]) -> Guard:
+    """Gives what a call must be like for a method to be worth parsing."""
+    start = re.match(rf"(@(no)?inline )?(function )?(\([^()]*\)|{NAME}(\{{[^()]*\}})?)\(", text)
+    if not start:
+        return Guard()
+    meanings = dict(aliases)
+    if variables := re.search(r"\)\s+where (?:\{(.*)|(\S+))", text):
+        for variable in split_list(variables[1] or variables[2]):
+            name, _, bound = variable.partition("<:")
+            meanings[name] = bound or "Any"
+    masks, fewest, most = [], 0, 0
+    for parameter in split_list(text[start.end() :]):
+        if parameter.endswith("...") or "::Vararg" in parameter:
+            most = UNLIMITED
             break
-        found = re.search(r"^\s*\w*::(?:Type\{(?:<:)?)?([\w.]+)", parameter)
-        if not found:
-            continue
-        name = found[1]
-        if variables and (own := re.search(rf"(?:^|[{{,] ?){name}\b(<:([\w.]+))?", variables[1])):
-            name = own[2] or "Any"
-        if re.match(r"[A-Z_]", name := resolved(name)) and name not in NO_GUARDS:
-            guards.append((position, name))
-    return max(guards, key=lambda guard: (guard[0] > 0, guard[1] not in WEAK_GUARDS, -guard[0]))
+        declaration, optional, _ = parameter.partition("=")
+        annotation = re.match(r"\w*::(.*)", declaration, re.S)
+        masks.append(mask_of(annotation[1].strip(), meanings) if annotation else ALL)
+        fewest, most = fewest + (not optional), most + 1
+    return Guard(fewest, most, (*masks, *Guard().masks)[:GUARDED])
 
 
 def filed(statements: list[Statement]) -> list[Statement]:
     """Guards each method, and files one on `Vector` or `Int` under the type that it stands for."""
     aliases = {
-        each.name: found[1]
+        each.name: each.text.partition(" = ")[2].strip()
         for each in statements
-        if each.kind == CONSTANT and (found := re.search(rf" = ({NAME})", each.text))
+        if each.kind == CONSTANT
     }
 
     def resolved(name: str) -> str:
-        return resolved(aliases[name]) if name in aliases else name
+        found = re.match(NAME, aliases.get(name, ""))
+        return resolved(found[0]) if found else name
 
     return [
-        each._replace(name=resolved(each.name), guard=guard_of(each.text, resolved))
+        each._replace(name=resolved(each.name), guard=guard_of(each.text, aliases))
         if each.kind == METHOD
         else each
         for each in statements
@@ -132,10 +156,10 @@ def as_c(statements: list[Statement]) -> str:
     # The names lie together, so that a search touches few pages.
     for each in statements:
         offset(each.name)
-        offset(each.guard[1])
     rows = "".join(
         f"    {{{offset(e.name)}, {offset(e.file)}, {offset(e.text)}, {len(e.text.encode())}, "
-        f"{offset(e.guard[1])}, {e.line}, {e.kind}, {e.guard[0]}}},\n"
+        f"{e.line}, {e.kind}, {e.guard.fewest}, {e.guard.most}, "
+        f"{{{', '.join(map(hex, e.guard.masks))}}}}},\n"
         for e in statements
     )
     escaped = "\n".join(

@@ -89,8 +89,7 @@ struct VmRuntime {
     GcLock compiler_lock;
     VmBudget budget;
     VmArena arena;
-    VmTable symbols, interned_types, closures;
-    VM_LIST(VmType *) distinct_wheres;
+    VmTable symbols, interned_types, distinct_wheres, closures;
     VM_LIST(VmType *) length_list;
     _Atomic(VmType **) lengths; // The items of `length_list`, for readers without the lock.
     int32_t type_count;

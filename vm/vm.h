@@ -32,10 +32,12 @@ enum { VM_LAYER_FOREIGN, VM_LAYER_CUDA, VM_LAYER_HOST, VM_LARGEST_LAYER_COUNT };
 typedef struct VmLibrary {
     const char *text; // Holds the names, the file names and the statements.
     const struct VmLibraryStatement {
-        uint32_t name, file, start, length, guard; // Offsets into `text`.
+        uint32_t name, file, start, length; // Offsets into `text`.
         uint16_t line;
-        // A method applies only if this argument, from 1, is a `guard` or a subtype of it. Or 0.
-        uint8_t kind, guarded_argument;
+        uint8_t kind, fewest, most; // Of a method's arguments. 255 is no limit.
+        // Each family of types has one bit, from a hash of its name. A method can apply only if
+        // each of its first arguments is a value or a type of a family in that argument's mask.
+        uint64_t masks[3];
     } * statements;
     int count;
 } VmLibrary;

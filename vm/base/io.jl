@@ -43,7 +43,7 @@ printstyled(xs...; style...) = print(xs...)
 flush(io::IO) = io isa _Stream ? _native(:flush, Nothing, io.descriptor) : nothing
 
 @inline function sprint(f, arguments...; context=nothing, sizehint=0)
-    io = IOBuffer()
+    io = _new_buffer(32)
     f(context === nothing ? io : IOContext(io, (context isa Tuple ? context : (context,))...),
         arguments...)
     return _native(:text_of_bytes, String, io.data)
@@ -55,10 +55,12 @@ mutable struct IOBuffer <: IO
     data::Vector{UInt8}
     position::Int # Bytes before the cursor, or -1 while the cursor follows the end.
     const writable::Bool
-    IOBuffer(; sizehint::Integer=0) = new(_vector(UInt8, 0, max(Int64(sizehint), 32)), -1, true)
+    IOBuffer(; sizehint::Integer=32) = _new_buffer(sizehint < 32 ? 32 : Int64(sizehint))
     IOBuffer(bytes::AbstractVector{UInt8}; read=true, write=false) = new(collect(bytes), 0, write)
     IOBuffer(s::AbstractString) = new(Vector{UInt8}(s), 0, false)
 end
+
+_new_buffer(capacity::Int) = _new(IOBuffer, _vector(UInt8, 0, capacity), -1, true)
 
 @inline function _append_text!(bytes, xs...)
     _native(:append_text, Int64, bytes, nfields(xs), _pieces(xs...))
@@ -71,10 +73,11 @@ _write_piece(io::IOContext, piece) = _write_piece(io.io, piece)
 _write_piece(::DevNull, piece) = ncodeunits(_concatenate(piece))
 _write_piece(io::_Stream, piece) = (s = _concatenate(piece); _emit(io.descriptor, s); _length(s))
 @inline function _write_piece(io::IOBuffer, piece)
-    return io.position < 0 ? _native(:append_text, Int64, io.data, 1, piece) : _overwrite(io, piece)
+    return io.position < 0 ? _native(:append_text, Int64, io.data, 1, piece) :
+        _lazily(_overwrite, io, piece)::Int
 end
 
-@noinline function _overwrite(io::IOBuffer, piece)
+function _overwrite(io::IOBuffer, piece)
     io.writable || throw(ArgumentError("this IOBuffer is not writeable"))
     bytes = _append_text!(UInt8[], piece)
     after = io.position + length(bytes)

@@ -3,6 +3,7 @@
 show(x) = print(repr(x))
 repr(x; context=nothing) = sprint(show, x; context)
 
+_type_text(T) = _native(:type_text, String, _boxed(T))
 _is_compact(io) = get(io, :compact, false) === true
 
 show(io::IO, x) = _show_fields(io, x)
@@ -11,7 +12,7 @@ show(io::IO, x::Bool) = print(io, x ? "true" : "false")
 show(io::IO, n::_SignedBits) = print(io, n)
 show(io::IO, n::_UnsignedBits) = print(io, "0x", string(n; base=16, pad=2 * sizeof(n)))
 show(io::IO, ::Irrational{name}) where {name} = print(io, name)
-show(io::IO, T::Union{Type,TypeVar}) = print(io, _native(:type_text, String, _boxed(T)))
+show(io::IO, T::Union{Type,TypeVar}) = print(io, _type_text(T))
 show(io::IO, x::Some) = (print(io, "Some("); show(io, x.value); print(io, ')'))
 show(io::IO, ::UndefInitializer) = print(io, "UndefInitializer()")
 show(io::IO, ::Colon) = print(io, "Colon()")
@@ -34,7 +35,7 @@ end
 
 function _escape(io, c::Char, next::Char, special)
     simple = findfirst(c, "\a\b\t\n\v\f\r\e")
-    if c in special
+    if c == '\\' || c in special
         print(io, '\\', c)
     elseif simple !== nothing
         print(io, '\\', "abtnvfre"[simple])
@@ -52,17 +53,20 @@ function _escape(io, c::Char, next::Char, special)
     end
 end
 
-escape_string(s::AbstractString, special="\"") = sprint(escape_string, s, special)
-function escape_string(io::IO, s::AbstractString, special="\"")
+escape_string(s::AbstractString, special="\"") = _escaped(String(s), special)
+escape_string(io::IO, s::AbstractString, special="\"") = print(io, escape_string(s, special))
+@noinline function _escaped(s::String, special)
+    io = IOBuffer()
     i = 1
     while i <= ncodeunits(s)
         c, i = _decode(s, i)
-        if ' ' <= c <= '~' && !(c in special)
-            print(io, c == '\\' ? "\\\\" : c)
+        if ' ' <= c <= '~' && c != '\\' && !(c in special)
+            print(io, c)
         else
-            _escape(io, c, i <= ncodeunits(s) ? s[i] : ' ', special)
+            _lazily(_escape, io, c, i <= ncodeunits(s) ? _decode(s, i)[1] : ' ', special)
         end
     end
+    return _native(:text_of_bytes, String, io.data)
 end
 
 function unescape_string(s::AbstractString)
@@ -88,8 +92,8 @@ function _unescape(io, rest::Vector{Char})
     write(io, c in "uU" ? Char(code) : UInt8(code))
 end
 
-show(io::IO, s::AbstractString) = (print(io, '"'); escape_string(io, s, "\"\$"); print(io, '"'))
-show(io::IO, c::Char) = (print(io, '\''); _escape(io, c, ' ', "'\\"); print(io, '\''))
+show(io::IO, s::AbstractString) = print(io, '"', _escaped(String(s), "\"\$"), '"')
+show(io::IO, c::Char) = print(io, '\'', _escaped(string(c), "'"), '\'')
 
 const _operators = " + - * / \\ ^ % & | ! ~ < > <= >= == != === !== << >> >>> <: >: |> <| \
     => // .. ÷ ∘ ⊻ √ ≤ ≥ ≠ ≈ ∈ ∉ ∪ ∩ ⊆ × ⋅ "
@@ -157,6 +161,7 @@ end
 
 # Shows an element of a container whose own text has said that the elements are of type `Known`.
 # That lets the element leave out what it would say about its type.
+_show_element(io, x, ::Type{Any}) = show(io, x)
 function _show_element(io, x, ::Type{Known}) where {Known}
     typeof(x) === Known || (x isa Union{Bool,Float32} && Known == Union{Nothing,typeof(x)}) ||
         return show(io, x)
@@ -172,14 +177,13 @@ function _show_element(io, x, ::Type{Known}) where {Known}
     return show(io, x)
 end
 
-function _show_list(io, items, prefix, ::Type{Known}) where {Known}
-    is_cut = get(io, :limit, false) === true && length(items) > 20
+@noinline function _show_list(io, items, prefix::String, ::Type{Known}) where {Known}
     print(io, prefix, items isa AbstractDict ? '(' : '[')
     _show_inside(io, items, _may_be_circular(eltype(items))) do inner
-        for (i, x) in enumerate(items isa Vector ? eachindex(items) : items)
-            is_cut && 10 < i <= length(items) - 10 && continue
-            i > 1 && print(inner, is_cut && i == length(items) - 9 ? "  …  " : ", ")
-            if items isa Vector && !isassigned(items, i)
+        i, count = 0, length(items)
+        for x in (items isa Vector ? eachindex(items) : items)
+            _begin_item(inner, i += 1, count) || continue
+            if items isa Vector && !_is_plain(eltype(items)) && !isassigned(items, i)
                 print(inner, "#undef")
             else
                 _show_element(inner, items isa Vector ? items[i] : x, Known)
@@ -189,17 +193,27 @@ function _show_list(io, items, prefix, ::Type{Known}) where {Known}
     print(io, items isa AbstractDict ? ')' : ']')
 end
 
-# Says what the elements are with `prefix`, or leaves that to them and writes `plain_prefix`.
-function _show_collection(io, items, prefix, plain_prefix)
-    isempty(items) || !_is_evident(eltype(items)) ||
-        return _show_list(io, items, plain_prefix, items isa AbstractDict ? eltype(items) : Any)
-    return _show_list(io, items, prefix, eltype(items))
+# Writes what comes before an item, or gives false if the item is left out to save room.
+@noinline function _begin_item(io, i::Int, count::Int)
+    is_cut = count > 20 && get(io, :limit, false) === true
+    is_cut && 10 < i <= count - 10 && return false
+    i > 1 && print(io, is_cut && i == count - 9 ? "  …  " : ", ")
+    return true
+end
+
+# Says what the elements are by the type `Prefix`, or leaves that to them and writes `plain_prefix`.
+function _show_collection(io, items, Prefix, plain_prefix)
+    T = eltype(items)
+    _is_evident(T) || return _show_list(io, items, _type_text(Prefix), T)
+    return _show_list(io, items, isempty(items) ? _type_text(Prefix) : plain_prefix,
+        items isa AbstractDict ? T : Any)
 end
 
 show(io::IO, v::Union{AbstractVector,KeySet,ValueIterator}) = _show_collection(io, v, eltype(v), "")
 function show(io::IO, d::AbstractDict)
-    return _show_collection(io, d, typeof(d), first(split(string(typeof(d)), '{')))
+    return _show_collection(io, d, typeof(d), _before_brace(_type_text(typeof(d))))
 end
+@noinline _before_brace(s::String) = (i = findfirst('{', s); i === nothing ? s : s[1:prevind(s, i)])
 show(io::IO, e::Iterators.Enumerate) = print(io, "enumerate(", repr(e.itr), ')')
 show(io::IO, z::Iterators.Zip) = print(io, "zip(", join(map(repr, z.is), ", "), ')')
 

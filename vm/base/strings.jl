@@ -9,10 +9,14 @@ struct SubString{T} <: AbstractString
     SubString{T}(s::AbstractString, bounds...) where {T} = SubString(s, bounds...)
 end
 
+const _Span = SubString{String}
+
 # The `count` bytes after the first `offset`. This is how natives take text, and they check it.
-@inline _slice(s::String, offset::Int, count::Int) = _new(SubString{String}, s, offset, count)
+@inline _slice(s::String, offset::Int, count::Int) = _new(_Span, s, offset, count)
 @inline _slice(s::SubString, offset::Int, count::Int) = _slice(s.string, s.offset + offset, count)
-@inline _span(s) = s isa SubString ? s : s isa String ? _slice(s, 0, _length(s)) : _span(string(s))
+@inline function _span(s)
+    return s isa String ? _new(_Span, s, 0, _length(s)) : s isa SubString ? s : _span(string(s))
+end
 
 SubString(s::AbstractString) = _span(s)
 SubString(s::AbstractString, r::AbstractUnitRange) = SubString(s, first(r), last(r))
@@ -29,17 +33,20 @@ end
 # Joining is one native call on pieces. A piece is a span of text, or with a negative count a
 # number or character that the native formats in place; see text.c.
 @inline function _piece(x)
-    x isa Union{String,SubString} && return _span(x)
+    x isa String && return _new(_Span, x, 0, _length(x))
+    x isa _SignedBits && return _new(_Span, "", _cast(Int64, x), -1)
+    x isa Char && return _new(_Span, "", _cast(Int64, x), -3)
+    x isa _Span && return x
     x isa Bool && return _span(x ? "true" : "false")
     x === nothing && return _span("nothing")
-    x isa _SignedBits && return _slice("", _cast(Int64, x), -1)
-    x isa _UnsignedBits && return _slice("", _cast(Int64, x), -2)
-    x isa Char && return _slice("", _cast(Int64, x), -3)
-    x isa _Float && return _slice("", _bitcast(Int64, _cast(Float64, x)), x isa Float64 ? -4 : -5)
-    return _span(x isa Symbol ? String(x) : sprint(print, x)::String)
+    x isa _UnsignedBits && return _new(_Span, "", _cast(Int64, x), -2)
+    x isa _Float &&
+        return _new(_Span, "", _bitcast(Int64, _cast(Float64, x)), x isa Float64 ? -4 : -5)
+    return _span(x isa Symbol ? String(x) : _printed(x)::String)
 end
+@noinline _printed(x) = sprint(print, x)
 _pieces() = ()
-@inline _pieces(x, others...) = (_piece(x)::SubString{String}, _pieces(others...)...)
+@inline _pieces(x, others...) = (_piece(x)::_Span, _pieces(others...)...)
 
 function _concatenate(xs...)
     nfields(xs) > 32 && return join(xs)
@@ -204,7 +211,8 @@ function _padding(s, width, filler)
     missing_width = width - textwidth(s)
     missing_width <= 0 && return ""
     count, extra = divrem(missing_width, textwidth(filler))
-    return extra == 0 ? repeat(filler, count) : repeat(filler, count) * first(string(filler), extra)
+    whole = repeat(filler, count)
+    return extra == 0 ? whole : whole * _lazily(first, string(filler), extra)::String
 end
 lpad(x, width::Integer, filler::_Text=' ') = (s = string(x); _padding(s, width, filler) * s)
 rpad(x, width::Integer, filler::_Text=' ') = (s = string(x); s * _padding(s, width, filler))
@@ -236,10 +244,10 @@ function parse(::Type{T}, s::_Text; base=nothing) where {T<:_Machine}
     x = _parse(T, _span(s), base)
     x isa Symbol || return x
     x === :overflow && throw(OverflowError("overflow parsing $(repr(s))"))
-    throw(ArgumentError(_parse_complaint(T, s, something(base, 10))))
+    throw(ArgumentError(_lazily(_parse_complaint, T, s, something(base, 10))))
 end
 
-@noinline function _parse_complaint(T, s, base)
+function _parse_complaint(T, s, base)
     digits = lstrip(strip(string(s)), ('+', '-'))
     i = T <: _Bits ? findfirst(c -> tryparse(Int, c; base) === nothing, digits) : nothing
     i === nothing && return "cannot parse $(repr(s)) as $T"
@@ -249,7 +257,7 @@ end
 # Gives the number, `:invalid` or `:overflow`.
 function _parse(::Type{T}, text, base) where {T}
     x = _parse_exactly(T, text, base)
-    return x === :invalid ? _parse_exactly(T, strip(text), base) : x
+    return x === :invalid ? _parse_exactly(T, _lazily(strip, text)::_Span, base) : x
 end
 
 function _parse_exactly(::Type{T}, s, base) where {T}

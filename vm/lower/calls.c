@@ -187,7 +187,10 @@ Core *vm_lower_call(Lowering *l, Syntax *call)
             call->children[i]->kind == SYNTAX_PARAMETERS)
             return lower_keyword_call(l, call);
     call = rewrite_literal_power(l, call);
+    bool was_in_throw = l->is_in_throw;
+    l->is_in_throw |= vm_means_library(l, callee, "throw") || vm_means_library(l, callee, "error");
     CoreList parts = vm_lower_arguments(l, call, 0);
+    l->is_in_throw = was_in_throw;
     if (!folds(l, call))
         return vm_core(l, CORE_CALL, parts.count, parts.items);
     Core *result = parts.items[1];

@@ -21,6 +21,16 @@ static Core *lower_name(Lowering *l, Syntax *name)
     return vm_lower_global(l, name);
 }
 
+// The library reads only its own types' properties, and computes none but these.
+static bool is_plain_field(const Lowering *l, const char *name)
+{
+    static const char computed[][11] = {"value", "state", "exception", "parameters", "types"};
+    for (size_t i = 0; i < sizeof computed / sizeof *computed; i++)
+        if (vm_same_text(computed[i], name))
+            return false;
+    return l->source->in_library;
+}
+
 static Core *lower_field(Lowering *l, Syntax *field)
 {
     if (vm_means_library(l, field->children[0], "Main"))
@@ -28,8 +38,8 @@ static Core *lower_field(Lowering *l, Syntax *field)
     const char *qualified = vm_qualified_name(l, field);
     if (qualified)
         return vm_core_library(l, qualified);
-    return CALL(l, "getproperty", vm_lower_expression(l, field->children[0]),
-                vm_core_symbol(l, field->name));
+    return CALL(l, is_plain_field(l, field->name) ? "getfield" : "getproperty",
+                vm_lower_expression(l, field->children[0]), vm_core_symbol(l, field->name));
 }
 
 CoreList vm_lower_arguments(Lowering *l, const Syntax *list, int first)
@@ -172,6 +182,27 @@ static Core *lower_comparison(Lowering *l, const Syntax *chain, int position, Sy
     return vm_core_sequence(l, steps, CORE(l, CORE_IF, test, rest, vm_core_bool(l, false)));
 }
 
+static Core *deferred(Lowering *l, Core *call)
+{
+    if (call->kind != CORE_CALL)
+        return call;
+    return vm_core_call(l, "_lazily", (CoreList){call->children, call->count, call->count});
+}
+
+// Most errors are never thrown, so the code that makes a message is compiled only when it runs.
+static Core *lower_string(Lowering *l, Syntax *string)
+{
+    vm_is_too_wide(l, string, string->count, "interpolated parts");
+    CoreList parts = vm_lower_arguments(l, string, 0);
+    if (!l->is_in_throw)
+        return vm_core_call(l, "string", parts);
+    for (int i = 0; l->source->in_library && i < parts.count; i++)
+        if (string->children[i]->kind == SYNTAX_CALL)
+            parts.items[i] = deferred(l, parts.items[i]);
+    return CALL(l, "typeassert", deferred(l, vm_core_call(l, "string", parts)),
+                vm_core_library(l, "String"));
+}
+
 static Core *lower_block(Lowering *l, Syntax *block)
 {
     if (!block->count)
@@ -195,8 +226,7 @@ static Core *lower_kind(Lowering *l, Syntax *syntax)
     case SYNTAX_NAME:
         return lower_name(l, syntax);
     case SYNTAX_STRING:
-        vm_is_too_wide(l, syntax, syntax->count, "interpolated parts");
-        return call_on_children(l, "string", syntax, 0);
+        return lower_string(l, syntax);
     case SYNTAX_CALL:
         return vm_lower_call(l, syntax);
     case SYNTAX_FIELD:

@@ -143,6 +143,7 @@ typedef struct Lowering {
     Scope *scope;
     VariableList assigned; // The variables whose `assigned` is set, oldest first.
     Constructed *constructed;
+    bool is_in_throw; // Among the arguments of `throw` or `error`.
 } Lowering;
 
 // build.c

@@ -151,6 +151,8 @@ static void find_statics(VmRuntime *vm, VmType *arguments, VmMatch *match)
 static bool is_undecided(VmRuntime *vm, VmFamily *family, const VmType *arguments)
 {
     enum { MANY_METHODS = 8 };
+    if (!arguments->is_exact && vm_count_unloaded(vm, family, arguments) >= 2 * MANY_METHODS)
+        return true;
     return family->is_function && arguments->count > 1 &&
            (arguments->parameters[1] == vm->types.any || arguments->parameters[1]->is_guess) &&
            vm_index_methods(vm, family) >= MANY_METHODS;

@@ -100,26 +100,49 @@ void vm_load_binding(VmRuntime *vm, VmBinding *binding)
     }
 }
 
-static bool descends_from(const VmType *type, const char *name)
+// The bits of a type's family and of all above it. See VmLibrary.
+static uint64_t lineage_of(const VmType *type)
 {
-    while (type && (type->family->name[0] != name[0] || strcmp(type->family->name, name) != 0))
-        type = type->supertype;
-    return type != NULL;
+    if (!type)
+        return 0;
+    VmFamily *family = type->family;
+    if (!family->lineage) {
+        uint32_t code = 0;
+        for (const char *next = family->name; *next; next++)
+            code = code * 31 + (uint8_t)*next;
+        family->lineage = (uint64_t)1 << code % 61 | lineage_of(family->supertype);
+    }
+    return family->lineage;
 }
 
-static bool may_apply(const VmRuntime *vm, const Statement *statement, const VmType *arguments)
+static uint64_t mask_of(const VmRuntime *vm, const VmType *argument)
 {
-    if (!arguments || !statement->guarded_argument)
-        return true;
-    if (statement->guarded_argument >= arguments->count)
-        return false;
-    VmType *type = arguments->parameters[statement->guarded_argument];
-    const char *guard = vm->options.library->text + statement->guard;
-    if (!type->is_exact || type->family != vm->type_family)
-        return !type->is_exact || descends_from(type, guard);
-    VmType *named = vm_without_where(type->parameters[0]);
-    return named->kind != VM_TYPE_DATA || descends_from(named, guard) ||
-           descends_from(vm_type_of(type->parameters[0]), guard);
+    if (!argument->is_exact)
+        return UINT64_MAX;
+    if (argument->family != vm->type_family)
+        return lineage_of(argument);
+    VmType *named = argument->parameters[0], *body = vm_without_where(named);
+    return body->kind == VM_TYPE_DATA ? lineage_of(body) | lineage_of(vm_type_of(named))
+                                      : UINT64_MAX;
+}
+
+// A call, described as the index describes a method.
+static Statement outline_of(const VmRuntime *vm, const VmType *arguments)
+{
+    Statement call = {.most = UINT8_MAX, .masks = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
+    if (!arguments || !vm_is_fixed_tuple(vm, arguments))
+        return call;
+    call.fewest = call.most = arguments->count > UINT8_MAX ? UINT8_MAX : arguments->count - 1;
+    for (int i = 0; i < 3 && i < call.most; i++)
+        call.masks[i] = mask_of(vm, arguments->parameters[i + 1]);
+    return call;
+}
+
+static bool may_apply(const Statement *method, const Statement *call)
+{
+    return method && method->masks[0] & call->masks[0] && method->masks[1] & call->masks[1] &&
+           method->masks[2] & call->masks[2] && method->fewest <= call->most &&
+           call->fewest <= method->most;
 }
 
 int vm_index_methods(VmRuntime *vm, VmFamily *family)
@@ -136,12 +159,23 @@ int vm_index_methods(VmRuntime *vm, VmFamily *family)
     return family->unloaded.count;
 }
 
+int vm_count_unloaded(VmRuntime *vm, VmFamily *family, const VmType *arguments)
+{
+    Statement call = outline_of(vm, arguments);
+    int wanted = 0;
+    for (int i = 0, count = vm_index_methods(vm, family); i < count; i++)
+        wanted += may_apply(family->unloaded.items[i], &call);
+    return wanted;
+}
+
 void vm_load_methods(VmRuntime *vm, VmFamily *family, const VmType *arguments)
 {
     const VmLibrary *library = vm->options.library;
-    for (int i = 0, count = vm_index_methods(vm, family); i < count; i++) {
+    int count = vm_index_methods(vm, family);
+    Statement call = outline_of(vm, count ? arguments : NULL);
+    for (int i = 0; i < count; i++) {
         const Statement *statement = family->unloaded.items[i];
-        if (!statement || !may_apply(vm, statement, arguments))
+        if (!may_apply(statement, &call))
             continue;
         family->unloaded.items[i] = NULL;
         VmLibraryEntry entry = entry_of(library, statement);

@@ -46,7 +46,8 @@ void vm_invalidate(VmDependents *dependents);
 void vm_open_library(VmRuntime *vm);
 void vm_load_binding(VmRuntime *vm, VmBinding *binding);
 int vm_index_methods(VmRuntime *vm, VmFamily *family); // How many the library has for it.
-void vm_load_methods(VmRuntime *vm, VmFamily *family, const VmType *arguments); // NULL for all.
+int vm_count_unloaded(VmRuntime *vm, VmFamily *family, const VmType *arguments); // That may apply.
+void vm_load_methods(VmRuntime *vm, VmFamily *family, const VmType *arguments);  // NULL for all.
 const struct VmNative *vm_find_native(const VmRuntime *vm, const char *name);
 
 // define.c

@@ -84,19 +84,27 @@ VmType *vm_known_length(const VmRuntime *vm, int length)
     return vm->lengths[length];
 }
 
+static bool is_same_where(const void *item, const void *wanted)
+{
+    const Key *key = wanted;
+    return vm_same_type(key->vm, key->parameters[0], (VmType *)item);
+}
+
 // Two spellings of one `where` type must give the same Vector{...}.
 static VmType *canonical(VmRuntime *vm, VmType *type)
 {
     if (type->kind != VM_TYPE_WHERE || type->is_open)
         return type;
-    for (int i = 0; !type->canonical && i < vm->distinct_wheres.count; i++)
-        if (vm_same_type(vm, type, vm->distinct_wheres.items[i]))
-            type->canonical = vm->distinct_wheres.items[i];
-    if (!type->canonical) {
-        type->canonical = type;
-        VM_PUSH(&vm->arena, vm->distinct_wheres, type);
-    }
-    return type->canonical;
+    if (type->canonical)
+        return type->canonical;
+    // Equal types agree in the families along their first parameters.
+    uint64_t hash = 0;
+    for (VmType *part = vm_without_where(type); part && part->kind == VM_TYPE_DATA;
+         part = part->count ? vm_without_where(part->parameters[0]) : NULL)
+        hash = vm_hash_mix(hash, (uintptr_t)part->family);
+    void **place = vm_table_place(&vm->arena, &vm->distinct_wheres, hash, is_same_where,
+                                  &(Key){.vm = vm, .parameters = &type});
+    return type->canonical = *place = *place ? *place : type;
 }
 
 VmType *vm_data_type(VmRuntime *vm, VmFamily *family, VmType **given, int count)

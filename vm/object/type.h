@@ -94,6 +94,7 @@ typedef struct VmFamily {
     bool is_boxed;   // Immutable, but held by reference: it is recursive, or has no fixed size.
     bool is_indexed; // `unloaded` has been filled with the library's methods on it.
     VM_LIST(const struct VmLibraryStatement *) unloaded;
+    uint64_t lineage; // For library.c, once it has been needed.
     VmScalar scalar;
     VmMethodTable calls, constructors;
     const struct VmBuiltin *builtin;

@@ -69,6 +69,11 @@ static Value *inferred(Builder *builder, Call call)
                                     : builder->vm->types.bottom);
 }
 
+static Value *lazily(Builder *builder, Call call)
+{
+    return call_dynamically(builder, (Site){.arguments = call.arguments, .count = call.count});
+}
+
 static Value *is_constant(Builder *builder, Call call)
 {
     return value_of_bool(builder, value_is_constant(builder, call.arguments[0]));
@@ -213,6 +218,7 @@ const VmBuiltin vm_control_builtins[] = {
     {"_native", native, 2, ANY_COUNT, ALL_EXACT, 0},
     {"_boxed", boxed, 1, 1, 0, 0},
     {"_inferred", inferred, 1, ANY_COUNT, 0, 0},
+    {"_lazily", lazily, 1, ANY_COUNT, 0, 0},
     {"_is_constant", is_constant, 1, 1, 0, 0},
     {"_compile_ahead", compile_ahead, 3, ANY_COUNT, 0, 0},
     {"applicable", applicable, 1, ANY_COUNT, ALL_EXACT, 0},
