@@ -210,15 +210,6 @@ static Value *call_directly(Builder *builder, Plan *plan)
                         build_reinterpretation(builder, result, raw, reg));
 }
 
-static const char *text_of(Builder *builder, const Value *value)
-{
-    bool is_text =
-        value->type == builder->vm->types.string || value->type == builder->vm->types.symbol;
-    return is_text && value_is_constant(builder, value)
-               ? ((VmString *)value_bits(builder, value).p)->bytes
-               : NULL;
-}
-
 static bool reject_null(VmThread *thread, VmSlot *slots)
 {
     (void)slots;
@@ -240,8 +231,8 @@ static bool find_function(Builder *builder, Plan *plan, const char *name, Value 
         build_native(builder, reject_null, NULL, vm->types.bottom, NULL, 0);
         build_enter(builder, present);
         plan->address = library->reg;
-    } else if (library->type == vm->types.nothing || text_of(builder, library)) {
-        plan->symbol = foreign_new_symbol(vm, name, text_of(builder, library));
+    } else if (library->type == vm->types.nothing || value_text(builder, library)) {
+        plan->symbol = foreign_new_symbol(vm, name, value_text(builder, library));
     } else {
         ForeignSymbol *symbol = VM_NEW(&vm->arena, ForeignSymbol, 1);
         symbol->name = name;
@@ -305,7 +296,7 @@ static Value *transition(Builder *builder, VmNativeFunction *native, Call call, 
 Value *foreign_build_call(Builder *builder, Call call)
 {
     VmRuntime *vm = builder->vm;
-    const char *name = text_of(builder, call.arguments[NAME]);
+    const char *name = value_text(builder, call.arguments[NAME]);
     VmType *result = value_as_type(builder, call.arguments[RESULT]),
            *types = value_as_type(builder, call.arguments[TYPES]);
     if (!result || !types || types->count != call.count - FIRST_ARGUMENT)

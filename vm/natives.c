@@ -1,6 +1,7 @@
 // The natives that tie the library to the runtime itself: output, names, errors and exit.
 #include "vm/object/method.h"
 #include "vm/object/native.h"
+#include "vm/specialize/specialize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,29 @@ static bool method_count(VmThread *thread, VmSlot *slots)
     slots[0].i = family->calls.methods.count;
     vm_unlock_compiler(thread);
     return true;
+}
+
+static bool refuse(VmThread *thread, VmSlot *slots)
+{
+    return vm_refuse(thread, "%s", ((const VmString *)slots[0].p)->bytes);
+}
+
+// Whether the type is that of a function, as opposed to a struct that is a subtype of Function.
+static bool is_declared_function(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    const VmFamily *family = ((const VmType *)slots[0].p)->family;
+    slots[0].i = family->is_function || family->is_closure;
+    return true;
+}
+
+// (the tuple type of a callee and its arguments)
+static bool has_method(VmThread *thread, VmSlot *slots)
+{
+    if (!vm_begin_compiling(thread))
+        return false;
+    slots[0].i = vm_find_method(thread->vm, slots[0].p, false)->method != NULL;
+    return vm_end_compiling(thread);
 }
 
 static bool identity_hash(VmThread *thread, VmSlot *slots)
@@ -178,6 +202,9 @@ const VmNative vm_runtime_natives[] = {
     {"flush", flush},
     {"type_text", type_text},
     {"method_count", method_count},
+    {"refuse", refuse},
+    {"is_declared_function", is_declared_function},
+    {"has_method", has_method},
     {"identity_hash", identity_hash},
     {"call_with_vector", call_with_vector},
     {"argument", argument},

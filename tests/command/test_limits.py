@@ -50,7 +50,7 @@ SIZES = [
 class Limits(CommandTest):
     def within(self, megabytes, text):
         self.save("script.jl", text)
-        limited = f'ulimit -v {megabytes}000 -t 30; exec "$0" script.jl'
+        limited = f'ulimit -v {megabytes}000 -t 30 -s 1024; exec "$0" script.jl'
         return self.execute("bash", "-c", limited, COMMAND)
 
     def overflows(self, definitions, call):
@@ -68,6 +68,11 @@ class Limits(CommandTest):
         done = self.command(input="\n".join(lines))
         self.assertEqual(done.stderr.count("more than a million"), 2, done.stderr)
         self.assertIn("10\n", done.stdout)
+
+    def test_the_prompt_goes_on_when_code_has_filled_memory(self):
+        entries = f"begin {'x = 1; ' * 3_000_000} end\nprintln(sum(1:4))"
+        done = self.execute("bash", "-c", 'ulimit -v 500000; exec "$0"', COMMAND, input=entries)
+        self.expect(done, 0, "10\n", "OutOfMemoryError")
 
     def test_deep_calls_work(self):
         text = "depth(n) = n == 0 ? 0 : depth(n - 1) + 1; print(depth(100_000))"

@@ -1,4 +1,78 @@
-# Patterns that programs build from tasks and locks.
+# The macros and other patterns that programs build from tasks and locks.
+
+macro lock(guard, body)
+    held = guard
+    lock(held)
+    try
+        body
+    finally
+        unlock(held)
+    end
+end
+
+macro Threads.spawn(body)
+    task = _spawn(@_thunk body)
+    @isdefined(__group) ? _add_task(__group, task) : task
+end
+macro Threads.spawn(pool, body)
+    Threads.@spawn body
+end
+
+macro sync(body)
+    let __group = _TaskGroup(Any[], ReentrantLock())
+        value = body
+        _wait_for_group(__group)
+        value
+    end
+end
+
+macro Threads.threads(for item in items; body; end)
+    _run_in_chunks(items) do all, first, last
+        for i in first:last
+            let item = all[i]
+                body
+            end
+        end
+    end
+end
+macro Threads.threads(schedule, loop)
+    Threads.@threads loop
+end
+
+# A spawned task may spawn into the same group, so the list has a lock and may grow while it is
+# read.
+struct _TaskGroup
+    tasks::Vector{Any}
+    guard::ReentrantLock
+end
+
+_add_task(group::_TaskGroup, task) = (@lock group.guard push!(group.tasks, task); task)
+
+function _wait_for_group(group::_TaskGroup)
+    failures = Any[]
+    while true
+        task = @lock group.guard isempty(group.tasks) ? nothing : popfirst!(group.tasks)
+        task === nothing && break
+        try
+            wait(task::Task)
+        catch failure
+            failure isa TaskFailedException || rethrow()
+            push!(failures, failure)
+        end
+    end
+    return isempty(failures) ? nothing : throw(CompositeException(failures))
+end
+
+# Each place gets one run of consecutive items, and the first ones get the items that are left over.
+function _run_in_chunks(run, items)
+    all = items isa Union{AbstractVector,Tuple} ? items : collect(items)
+    places = min(Threads.nthreads(), length(all))
+    @sync for place in 1:places
+        each, extra = divrem(length(all), places)
+        first = (place - 1) * each + min(place - 1, extra) + 1
+        Threads.@spawn run(all, first, first + each - (place > extra))
+    end
+end
 
 struct Lockable{T,L}
     value::T

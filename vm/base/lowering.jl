@@ -83,5 +83,4 @@ _promoted_table(table::Vector{Any}) = collect(mapfoldl(typeof, promote_type, tab
 
 @inline _new_converted(::Type{T}, values...) where {T} =
     _new(T, _convert_fields(T, 1, values...)...)
-_typed_vcat(::Type{T}, parts...) where {T} =
-    collect(T, Iterators.flatten(map(x -> x isa AbstractVector ? x : (x,), parts)))
+_typed_vcat(::Type{T}, parts...) where {T} = collect(T, Iterators.flatten(map(_part, parts)))

@@ -16,7 +16,7 @@ static Core *declare(Lowering *l, const char *builtin, const char *name, Core *v
 
 static Core *assign_name(Lowering *l, const Syntax *name, Core *value, bool constant)
 {
-    if (!name->name[strspn(name->name, "_")])
+    if (vm_syntax_discards(name))
         return value;
     Variable *variable = vm_find_local(l, name);
     if (constant && variable)

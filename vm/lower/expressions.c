@@ -14,7 +14,7 @@ static Core *lower_name(Lowering *l, Syntax *name)
     Variable *variable = vm_find_local(l, name);
     if (variable)
         return vm_read_variable(l, variable);
-    if (!name->name[strspn(name->name, "_")])
+    if (vm_syntax_discards(name))
         return FAIL(l, name, "`%s` discards a value, and cannot be read", name->name);
     if (vm_means_library(l, name, "nothing"))
         return vm_core_nothing(l);

@@ -73,7 +73,7 @@ static void add_parameter(Lowering *l, Signature *signature, Parameters *list, S
         const Syntax *other = keyword < 0 ? signature->positional.items[i].pattern
                                           : signature->keywords.items[keyword].pattern;
         if (name->kind == SYNTAX_NAME && other->kind == SYNTAX_NAME && other->name == name->name &&
-            other->context == name->context && name->name[strspn(name->name, "_")])
+            other->context == name->context && !vm_syntax_discards(name))
             vm_syntax_fail(&l->syntax, name, "two parameters are named `%s`", name->name);
     }
     PUSH(l, *list, parameter);

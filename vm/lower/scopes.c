@@ -17,7 +17,7 @@ static void scan_pattern(Lowering *l, Bindings *found, Syntax *pattern, Role rol
 {
     switch (pattern->kind) {
     case SYNTAX_NAME:
-        if (pattern->name[strspn(pattern->name, "_")])
+        if (!vm_syntax_discards(pattern))
             PUSH(l, *found, (Binding){.role = role, .name = pattern});
         break;
     case SYNTAX_DECLARE: {

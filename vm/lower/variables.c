@@ -76,7 +76,7 @@ Variable *vm_declare(Lowering *l, const Syntax *name)
 // `name` is NULL, or no name at all, for a parameter that the code cannot refer to.
 Variable *vm_declare_parameter(Lowering *l, const Syntax *name)
 {
-    bool named = name && name->kind == SYNTAX_NAME && name->name[strspn(name->name, "_")];
+    bool named = name && name->kind == SYNTAX_NAME && !vm_syntax_discards(name);
     Variable *variable = vm_declare(l, named ? name : vm_hidden_name(l));
     variable->arrives_set = variable->assigned = true;
     return variable;

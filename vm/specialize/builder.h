@@ -181,6 +181,8 @@ bool value_is_constant(const Builder *builder, const Value *value);
 void *value_object(Builder *builder, Value *value);                // NULL if it is no constant.
 VmType *value_as_type(const Builder *builder, const Value *value); // NULL if it is no known type.
 VmSlot value_bits(const Builder *builder, const Value *value);     // Of a constant in one register.
+bool value_is_text(const Builder *builder, const Value *value);    // A String or a Symbol.
+const char *value_text(const Builder *builder, const Value *value); // Of a constant. Or NULL.
 ValueForm value_form_of(VmRuntime *vm, VmType *type);
 Value *value_fresh(Builder *builder, VmType *type, bool boxed, Registers *registers);
 Value *value_around(Builder *builder, VmType *type, IrRegister reg); // It is stored as one leaf.

@@ -3,12 +3,6 @@
 
 #include <string.h>
 
-static const char *name_of(const Builder *builder, const Value *symbol)
-{
-    bool is_name = symbol->type == builder->vm->types.symbol && value_is_constant(builder, symbol);
-    return is_name ? ((VmString *)value_bits(builder, symbol).p)->bytes : NULL;
-}
-
 static Value *throw_value(Builder *builder, Call call)
 {
     IrRegister error = value_box(builder, call.arguments[0]);
@@ -36,7 +30,7 @@ static Value *quick_native(Builder *builder, VmQuickFunction *function, VmType *
 
 static Value *native(Builder *builder, Call call)
 {
-    const char *name = name_of(builder, call.arguments[0]);
+    const char *name = value_text(builder, call.arguments[0]);
     if (!name)
         return call_with_constant(builder, call, 0);
     const VmNative *found = vm_find_native(builder->vm, name);
@@ -186,7 +180,7 @@ static bool define_constant_now(VmThread *thread, VmSlot *slots)
 static Value *define_constant(Builder *builder, Call call)
 {
     Value *arguments[] = {call.arguments[0], value_boxed(builder, call.arguments[1])};
-    VM_PUSH(builder->arena, builder->redefined, name_of(builder, call.arguments[0]));
+    VM_PUSH(builder->arena, builder->redefined, value_text(builder, call.arguments[0]));
     build_native(builder, define_constant_now, NULL, builder->vm->types.nothing, arguments, 2);
     return call.arguments[1];
 }
@@ -195,7 +189,7 @@ static Value *define_constant(Builder *builder, Call call)
 static Value *declare_global(Builder *builder, Call call)
 {
     VmRuntime *vm = builder->vm;
-    VmBinding *binding = vm_program_binding(vm, name_of(builder, call.arguments[0]));
+    VmBinding *binding = vm_program_binding(vm, value_text(builder, call.arguments[0]));
     VmType *type = value_as_type(builder, call.arguments[1]);
     if (!type)
         return call_mismatch(builder, call);

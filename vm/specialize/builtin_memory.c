@@ -6,11 +6,6 @@ static bool is_vector(const Builder *builder, const Value *value)
     return value->type->family == builder->vm->array_family;
 }
 
-static bool is_text(const Builder *builder, const Value *value)
-{
-    return value->type == builder->vm->types.string || value->type == builder->vm->types.symbol;
-}
-
 static IrRegister load(Builder *builder, VmType *type, IrRegister address, size_t offset)
 {
     return value_load(builder, type, address, (int64_t)offset)->reg;
@@ -42,9 +37,9 @@ static Value *length(Builder *builder, Call call)
 {
     Value *value = call.arguments[0];
     VmType *integer = builder->vm->types.int64;
-    if (is_text(builder, value) && value_is_constant(builder, value))
+    if (value_is_text(builder, value) && value_is_constant(builder, value))
         return value_of_integer(builder, ((VmString *)value_bits(builder, value).p)->length);
-    if (is_text(builder, value))
+    if (value_is_text(builder, value))
         return value_load(builder, integer, value->reg, offsetof(VmString, length));
     if (!is_vector(builder, value))
         return call_mismatch(builder, call);
@@ -70,7 +65,7 @@ static Value *address_in(Builder *builder, const Value *object, size_t offset)
 static Value *data(Builder *builder, Call call)
 {
     Value *value = call.arguments[0];
-    if (is_text(builder, value))
+    if (value_is_text(builder, value))
         return address_in(builder, value, offsetof(VmString, bytes));
     if (!is_vector(builder, value))
         return call_mismatch(builder, call);
@@ -114,10 +109,11 @@ static Value *get(Builder *builder, Call call)
 {
     VmRuntime *vm = builder->vm;
     Value *from = call.arguments[0], *index = call.arguments[1];
-    if (index->type != vm->types.int64 || !(is_text(builder, from) || is_vector(builder, from)))
+    if (index->type != vm->types.int64 ||
+        !(value_is_text(builder, from) || is_vector(builder, from)))
         return call_mismatch(builder, call);
     IrInstruction access = {VM_GET_BYTE, .operands = {from->reg, index->reg}};
-    if (is_text(builder, from))
+    if (value_is_text(builder, from))
         return value_in(builder, vm->types.uint8, build_result(builder, VM_UINT8, access));
     VmField part = part_of_element(builder, call, 2);
     if (!part.type)
@@ -232,7 +228,7 @@ static bool intern(VmThread *thread, VmSlot *slots)
 static Value *symbol(Builder *builder, Call call)
 {
     Value *text = call.arguments[0];
-    if (!is_text(builder, text))
+    if (!value_is_text(builder, text))
         return call_mismatch(builder, call);
     if (!value_is_constant(builder, text))
         return build_native(builder, intern, NULL, builder->vm->types.symbol, &text, 1);

@@ -209,6 +209,17 @@ void *value_object(Builder *builder, Value *value)
     return builder->ir.registers.items[box].value.p;
 }
 
+bool value_is_text(const Builder *builder, const Value *value)
+{
+    return value->type == builder->vm->types.string || value->type == builder->vm->types.symbol;
+}
+
+const char *value_text(const Builder *builder, const Value *value)
+{
+    bool is_known = value_is_text(builder, value) && value_is_constant(builder, value);
+    return is_known ? ((VmString *)value_bits(builder, value).p)->bytes : NULL;
+}
+
 VmType *value_as_type(const Builder *builder, const Value *value)
 {
     VmType *type = value->type;

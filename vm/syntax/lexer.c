@@ -347,8 +347,7 @@ void vm_lexer_advance(Parser *parser)
 void vm_lexer_start(Parser *parser, const char *text, size_t length, int first_line)
 {
     parser->end = text + length;
-    if (length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3))
-        text += 3;
+    text = vm_skip_byte_order_mark(text, length);
     parser->counted = text;
     parser->line = first_line;
     parser->column = 1;

@@ -121,8 +121,7 @@ const char *vm_syntax_describe(VmArena *arena, const SyntaxError *error, const c
                                const char *text, size_t length, int first_line)
 {
     const char *end = text + length;
-    if (length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3))
-        text += 3;
+    text = vm_skip_byte_order_mark(text, length);
     for (int line = first_line; line < error->line && text < end; text++)
         line += *text == '\n';
 

@@ -155,6 +155,17 @@ static inline bool vm_syntax_is_name(const Syntax *syntax, const char *name)
     return syntax->kind == SYNTAX_NAME && vm_same_text(syntax->name, name);
 }
 
+// Whether a name is all underscores.
+static inline bool vm_syntax_discards(const Syntax *name)
+{
+    return name->name[0] == '_' && !name->name[strspn(name->name, "_")];
+}
+
+static inline const char *vm_skip_byte_order_mark(const char *text, size_t length)
+{
+    return length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? text + 3 : text;
+}
+
 static inline bool vm_syntax_is_literal(const Syntax *syntax, CoreLiteralKind kind)
 {
     return syntax->kind == SYNTAX_LITERAL && syntax->literal.kind == kind;

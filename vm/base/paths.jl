@@ -1,0 +1,47 @@
+# Paths, as text.
+
+abspath(parts::AbstractString...) = normpath(pwd(), parts...)
+function normpath(parts::AbstractString...)
+    path = joinpath(parts...)
+    names = split(path, '/')
+    kept = SubString{String}[]
+    for name in names
+        if name == ".." && !isempty(kept) && last(kept) != ".."
+            pop!(kept)
+        elseif !(name in ("", ".") || (name == ".." && isabspath(path)))
+            push!(kept, name)
+        end
+    end
+    isempty(kept) && return isabspath(path) ? "/" : "."
+    is_folder = last(names) in ("", ".", "..") && last(kept) != ".."
+    return string(isabspath(path) ? "/" : "", join(kept, '/'), is_folder ? "/" : "")
+end
+
+isabspath(path::AbstractString) = startswith(path, '/')
+basename(path::AbstractString) = splitdir(path)[2]
+dirname(path::AbstractString) = splitdir(path)[1]
+
+joinpath(path::AbstractString) = path
+joinpath(parts::Union{AbstractVector,Tuple}) = joinpath(parts...)
+function joinpath(a::AbstractString, b::AbstractString, others::AbstractString...)
+    joined = isabspath(b) ? String(b) : string(a, isempty(a) || endswith(a, '/') ? "" : "/", b)
+    return joinpath(joined, others...)
+end
+
+function splitdir(path::AbstractString)
+    slash = something(findlast('/', path), 0)
+    folder = rstrip(path[1:slash], '/')
+    return (isempty(folder) && slash > 0 ? "/" : String(folder), String(path[slash+1:end]))
+end
+
+function splitpath(path::AbstractString)
+    parts = String.(split(path, '/'; keepempty=false))
+    return isabspath(path) ? pushfirst!(parts, "/") : isempty(parts) ? [""] : parts
+end
+
+function splitext(path::AbstractString)
+    name = basename(path)
+    dot = something(findlast('.', name), 1)
+    extension = dot > 1 ? name[dot:end] : ""
+    return (String(chopsuffix(path, extension)), extension)
+end

@@ -1,0 +1,32 @@
+# Random numbers.
+
+_random_bits() = _native(:random_bits, UInt64)
+
+rand() = rand(Float64)
+rand(::Type{Float64}) = Float64((_random_bits() >> 11) % Int64) / 9007199254740992.0
+rand(::Type{Float32}) = Float32(_random_bits() >> 40) / 16777216.0f0
+rand(::Type{T}) where {T<:_Whole} = _random_bits() % T
+rand(::Type{Char}) = (code = rand(0:0x10f7ff); Char(code < 0xd800 ? code : code + 0x800))
+rand(n::Integer) = rand(Float64, n)
+rand(source, n::Integer) = source isa Integer ? _refuse_matrix() : [rand(source) for _ in 1:n]
+rand(items::Union{AbstractString,AbstractSet,AbstractDict}) = rand(collect(items))
+function rand(items::Union{AbstractVector,Tuple})
+    isempty(items) && throw(ArgumentError("collection must be non-empty"))
+    items isa AbstractUnitRange || return items[1+_random_below(UInt64(length(items)))%Int64]
+    return _element(items, _random_below(length(items) % UInt64) % Int64)
+end
+
+# A bound of 0 stands for 2^64. Draws from the incomplete last stretch would favour small results.
+function _random_below(bound::UInt64)
+    while true
+        bits = _random_bits()
+        bound == 0 && return bits
+        low = bits * bound
+        (low >= bound || low >= -bound % bound) && return _mul_high(bits, bound)
+    end
+end
+
+randn() = sqrt(-2 * log(1 - rand())) * cospi(2 * rand())
+randn(::Type{T}) where {T<:_Float} = T(randn())
+randn(n::Integer) = randn(Float64, n)
+randn(::Type{T}, n::Integer) where {T<:_Float} = T[randn() for _ in 1:n]
