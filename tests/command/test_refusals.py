@@ -78,6 +78,8 @@ INVALID_JULIA = [
     ("x = §“a”", "U+201C"),
     ("§1 = x", "cannot be assigned"),
     ("§break", "outside a loop"),
+    ("§while continue end", "`continue` in a loop's condition"),
+    ("f(x::(§return 1)) = x", "`return` cannot be used in a method's signature"),
     ("f(x, §x) = 1", "two parameters"),
     ("f(a = 1, §b) = 1", "defaults must come last"),
     ("f(a = 1, a §= 2)", "given twice"),

@@ -11,7 +11,7 @@
 static void compile_method(VmRuntime *vm, const CoreMethod *method)
 {
     VmType *signature = vm_fold(vm, method->signature, NULL);
-    if (signature->is_exact)
+    if (signature && signature->is_exact)
         vm_adapter(vm, signature, signature, vm->types.any);
 }
 
@@ -24,7 +24,7 @@ static bool defines_constant(const Core *core)
 
 static void carry_out_definitions(VmRuntime *vm, const CoreLambda *statement, Core *core)
 {
-    if (core->kind == CORE_BLOCK || core->kind == CORE_LABEL) {
+    if (core->kind == CORE_BLOCK) {
         for (int i = 0; i < core->count; i++)
             carry_out_definitions(vm, statement, core->children[i]);
     } else if (core->kind == CORE_DEFINE) {
@@ -50,9 +50,9 @@ void fuzz(const char *bytes, size_t length)
     VmSource source = {"fuzzed.jl", bytes, length, .first_line = 1, .interactive = length % 4 == 0};
     vm_lock_compiler(call.thread);
     VmLowered lowered = vm_lower(&vm->front_end, &source);
-    for (int i = 0; i < lowered.count; i++) {
+    for (int i = 0; i < lowered.count && !vm->budget.excess; i++) {
         const VmCode *code = vm_compile_statement(vm, lowered.statements[i], i == 0);
-        assert(code->start);
+        assert(code->start || vm->budget.excess);
         carry_out_definitions(vm, lowered.statements[i], lowered.statements[i]->body);
     }
     vm_unlock_compiler(call.thread);

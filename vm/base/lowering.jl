@@ -8,6 +8,8 @@ function _warn_of_soft_scope(place::String, name::Symbol)
         "Write `global ", name, "` to assign the global, or `local ", name, "` to silence this.")
 end
 
+_message(parts...) = String(string(parts...))
+
 # Literal powers.
 
 _square(x) = x isa _Arithmetic ? x * x : x^identity(2)

@@ -110,6 +110,8 @@ static Core *lower_while(Lowering *l, Syntax *syntax)
     Loop *loop;
     int mark = open_loop(l, &loop);
     Core *condition = vm_lower_expression(l, syntax->children[0]);
+    if (loop->next.used)
+        vm_refuse_construct(l, syntax, "`continue` in a loop's condition", "move it into the body");
     Scope scope;
     vm_open_scope(l, &scope, true);
     Core *body = vm_close_scope(l, lower_loop_body(l, syntax->children[1]));
@@ -288,6 +290,8 @@ Core *vm_lower_control(Lowering *l, Syntax *syntax)
     case SYNTAX_TRY:
         return lower_try(l, syntax);
     case SYNTAX_RETURN:
+        if (l->function->scope.barrier)
+            return FAIL(l, syntax, "`return` cannot be used %s", l->function->scope.barrier);
         return leave(l, &l->function->result, vm_lower_expression(l, syntax->children[0]));
     case SYNTAX_BREAK:
     case SYNTAX_CONTINUE:

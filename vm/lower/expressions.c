@@ -199,7 +199,7 @@ static Core *lower_string(Lowering *l, Syntax *string)
     for (int i = 0; l->source->in_library && i < parts.count; i++)
         if (string->children[i]->kind == SYNTAX_CALL)
             parts.items[i] = deferred(l, parts.items[i]);
-    return CALL(l, "typeassert", deferred(l, vm_core_call(l, "string", parts)),
+    return CALL(l, "typeassert", deferred(l, vm_core_call(l, "_message", parts)),
                 vm_core_library(l, "String"));
 }
 

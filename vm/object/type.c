@@ -107,6 +107,21 @@ static VmType *canonical(VmRuntime *vm, VmType *type)
     return type->canonical = *place = *place ? *place : type;
 }
 
+// Whether it is a NamedTuple that lacks a symbol for each of its types. It has no values.
+static bool has_wrong_names(const VmRuntime *vm, const VmType *type)
+{
+    if (type->kind != VM_TYPE_DATA || type->is_open || !vm->types.named_tuple ||
+        type->family != vm_without_where(vm->types.named_tuple)->family)
+        return false;
+    const VmType *names = type->parameters[0], *types = type->parameters[1];
+    names = names->kind == VM_TYPE_VALUE ? vm_type_of(names->value) : NULL;
+    bool fit = names && names->family == vm->tuple_family && vm_is_fixed_tuple(vm, types) &&
+               names->count == types->count;
+    for (int i = 0; fit && i < names->count; i++)
+        fit = names->parameters[i] == vm->types.symbol;
+    return !fit;
+}
+
 VmType *vm_data_type(VmRuntime *vm, VmFamily *family, VmType **given, int count)
 {
     VmType *parameters[count + 1];
@@ -119,6 +134,7 @@ VmType *vm_data_type(VmRuntime *vm, VmFamily *family, VmType **given, int count)
     type->family = family;
     type->layout.name = family->name;
     type->is_exact = !type->is_open && (!family->is_abstract || family == vm->type_family);
+    type->is_exact &= !has_wrong_names(vm, type);
     if (family == vm->tuple_family) {
         for (int i = 0; i < count; i++)
             type->is_exact &= parameters[i]->is_exact;
@@ -143,12 +159,20 @@ VmFamily *vm_new_family(VmRuntime *vm, const char *name, VmType **variables, int
     return family;
 }
 
+static bool is_tuple_length(const VmRuntime *vm, const VmType *count)
+{
+    if (count->kind != VM_TYPE_VALUE)
+        return count->kind == VM_TYPE_VARIABLE;
+    return vm_type_of(count->value) == vm->types.int64 &&
+           *(uint64_t *)count->value <= VM_LONGEST_TUPLE;
+}
+
 // A Vararg whose count is known is written out.
 VmType *vm_tuple_type(VmRuntime *vm, VmType **elements, int count)
 {
     VmType *last = count ? elements[count - 1] : NULL;
     if (!last || last->kind != VM_TYPE_VARARG || last->count < 2 ||
-        last->parameters[1]->kind != VM_TYPE_VALUE)
+        last->parameters[1]->kind != VM_TYPE_VALUE || !is_tuple_length(vm, last->parameters[1]))
         return vm_data_type(vm, vm->tuple_family, elements, count);
     int total = count - 1 + (int)*(int64_t *)last->parameters[1]->value;
     VmType **all = VM_NEW(&vm->arena, VmType *, total);
@@ -368,14 +392,6 @@ VmType *vm_substitute(VmRuntime *vm, VmType *type, VmType **variables, VmType **
     return vm_data_type(vm, type->family, parameters, type->count);
 }
 
-static bool is_tuple_length(const VmRuntime *vm, const VmType *count)
-{
-    if (count->kind != VM_TYPE_VALUE)
-        return count->kind == VM_TYPE_VARIABLE;
-    return vm_type_of(count->value) == vm->types.int64 &&
-           *(uint64_t *)count->value <= VM_LONGEST_TUPLE;
-}
-
 static bool fits(const VmRuntime *vm, VmType *value, const VmType *variable)
 {
     if (value->is_open || variable->upper->is_open || variable->lower->is_open)
@@ -419,7 +435,9 @@ VmType *vm_apply_type(VmRuntime *vm, VmType *head, VmType **parameters, int coun
             return NULL;
         variables[i] = head->variable;
     }
-    return vm_substitute(vm, head, variables, parameters, count);
+    VmType *applied = vm_substitute(vm, head, variables, parameters, count);
+    return has_wrong_names(vm, applied) && vm_is_fixed_tuple(vm, applied->parameters[1]) ? NULL
+                                                                                         : applied;
 }
 
 VmType *vm_exact_type_of(VmRuntime *vm, const void *object)

@@ -11,6 +11,7 @@ enum {
     LARGEST_COST_RUN_ONCE = 6,
     COLD_PATH_COST = 12,
     MOST_NESTED_INLINES = 2000, // Code that folds away still takes time to walk.
+    MOST_FOLDED_CALLS = 20000,  // Folding inlines everything, and may never get to a constant.
     DEEPEST_INLINING = 80,
     DEEPEST_UNROLLING = 34, // Of one method within itself.
     MOST_CASES = 8,
@@ -201,6 +202,7 @@ static bool may_inline(Builder *builder, VmMethod *method, const VmType *signatu
             return false;
     }
     if (depth > DEEPEST_INLINING || unrolled > DEEPEST_UNROLLING ||
+        (builder->is_folding && builder->inlined > MOST_FOLDED_CALLS) ||
         vm_c_stack_is_low(builder->vm->compiling_thread))
         return false;
     if (builder->is_folding || lambda->inlining != CORE_INLINE_IF_SMALL)
