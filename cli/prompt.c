@@ -10,15 +10,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { HISTORY_LENGTH = 1000 };
+enum { HISTORY_LENGTH = 1000, REMINDER_NS = 20000000 };
 
 static sp_runtime *runtime;
 static void *editor; // NULL when the input is no terminal.
-static volatile sig_atomic_t running, interrupted;
+static volatile sig_atomic_t running, editing, interrupted;
+static timer_t reminder;
 
 #define EDITOR(name) (*(__typeof__(name) *)dlsym(editor, #name))
+
+static void remind_after(long nanoseconds)
+{
+    timer_settime(reminder, 0, &(struct itimerspec){.it_value.tv_nsec = nanoseconds}, NULL);
+}
 
 // A second interrupt ends the process, since the entry may be stuck where the first cannot reach.
 static void interrupt(int number)
@@ -28,6 +35,9 @@ static void interrupt(int number)
         raise(number);
     }
     interrupted = true;
+    // The editor notices only a signal that breaks its `read`, so it is sent until one does.
+    if (editing)
+        remind_after(REMINDER_NS);
     sp_interrupt(runtime);
 }
 
@@ -87,6 +97,9 @@ static char *open_editor(void)
     if (!editor)
         cli_refuse("the prompt needs libedit: %s", dlerror());
     setlocale(LC_CTYPE, "");
+    timer_create(CLOCK_MONOTONIC,
+                 &(struct sigevent){.sigev_signo = SIGINT, .sigev_notify = SIGEV_SIGNAL},
+                 &reminder);
     EDITOR(rl_readline_name) = "stillpoint";
     EDITOR(rl_attempted_completion_function) = complete;
     EDITOR(rl_basic_word_break_characters) = " \t\n\"'`$<>=;|&{}()[],:+-*/\\^%?";
@@ -102,9 +115,14 @@ static char *open_editor(void)
 // Gives a line without its end, or NULL after an interrupt or at the end of the input.
 static char *read_line(bool continues)
 {
-    if (editor)
-        return EDITOR(readline)(continues ? "            " : "stillpoint> ");
     char *line = NULL;
+    if (editor) {
+        editing = true;
+        line = EDITOR(readline)(continues ? "            " : "stillpoint> ");
+        editing = false;
+        remind_after(0);
+        return line;
+    }
     if (getline(&line, &(size_t){0}, stdin) < 0) {
         clearerr(stdin);
         free(line);
