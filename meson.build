@@ -23,6 +23,9 @@ add_project_arguments(
   '-fno-math-errno',
   language: 'c',
 )
+if get_option('b_sanitize') != 'none'
+  add_project_arguments('-DSTILLPOINT_SANITIZED', language: 'c')
+endif
 
 # Every include names its layer: "gc/gc.h".
 root = include_directories('.')

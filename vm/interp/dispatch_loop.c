@@ -29,7 +29,12 @@ typedef enum Outcome {
     FAILS,   // The thread's failure says how.
 } Outcome;
 
+// With a sanitizer's checks in every step, the one function would take many minutes to compile.
+#ifdef STILLPOINT_SANITIZED
+#define INLINE static __attribute__((noinline))
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define STEP(name) INLINE Outcome step_##name(__attribute__((unused)) Machine *m)
 #define LIKE(name, ...)     \
     STEP(name)              \
