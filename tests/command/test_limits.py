@@ -89,6 +89,9 @@ class Limits(CommandTest):
     def test_endless_recursion_in_a_type(self):
         self.overflows("f(n) = f(n)", "struct S; a::f(1) end")
 
+    def test_a_type_that_needs_its_own_layout(self):
+        self.expect(self.script("struct S; x::Val{sizeof(S)}; end"), 1, "", "its own layout")
+
     def test_endless_recursion_through_the_library(self):
         self.overflows("f(a, b) = issorted(sort([2, 1]; lt=f))", "f(1, 2)")
         shows_itself = "using Printf; struct E end; Base.show(io::IO, e::E) = print(io, e)"

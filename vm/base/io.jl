@@ -24,7 +24,7 @@ println(io::IO, xs...) = print(io, xs..., "\n")
 const _Piece = Union{String,SubString,Char,_Machine}
 
 print(xs...) = _emit(1, _concatenate(xs...))
-print(io::IO, x) = (show(io, x); nothing)
+print(io::IO, x) = (x isa AbstractString ? _lazily(join, io, x) : show(io, x); nothing)
 print(io::IO, x::Union{_Piece,Symbol}) = (_write_piece(io, _piece(x)); nothing)
 function print(io::IO, xs...)
     if io isa _Stream

@@ -105,13 +105,18 @@ static Core *lower_loop_body(Lowering *l, Syntax *body)
     return vm_label(l, &l->function->loop->next, core);
 }
 
+static void refuse_early_continue(Lowering *l, const Loop *loop)
+{
+    if (loop->next.used)
+        vm_refuse_construct(l, l->at, "`continue` in a loop's heading", "move it into the body");
+}
+
 static Core *lower_while(Lowering *l, Syntax *syntax)
 {
     Loop *loop;
     int mark = open_loop(l, &loop);
     Core *condition = vm_lower_expression(l, syntax->children[0]);
-    if (loop->next.used)
-        vm_refuse_construct(l, syntax, "`continue` in a loop's condition", "move it into the body");
+    refuse_early_continue(l, loop);
     Scope scope;
     vm_open_scope(l, &scope, true);
     Core *body = vm_close_scope(l, lower_loop_body(l, syntax->children[1]));
@@ -168,6 +173,8 @@ static Core *lower_for(Lowering *l, Syntax *syntax, int level)
         copy_outer_variables(l, iteration->children[i]->children[0], syntax->children[1], &steps);
     Core *body = level + 1 < iteration->count ? lower_for(l, syntax, level + 1)
                                               : lower_loop_body(l, syntax->children[1]);
+    if (level + 1 < iteration->count)
+        refuse_early_continue(l, loop);
     Core *core = CORE(l, CORE_FOR, items, vm_close_scope(l, vm_core_sequence(l, steps, body)));
     core->variable = element->index;
     close_loop(l, loop, mark);

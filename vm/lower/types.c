@@ -66,7 +66,9 @@ Core *vm_lower_curly(Lowering *l, Syntax *curly)
     if (vm_is_too_wide(l, curly, curly->count - 2, "parameters"))
         return vm_core_nothing(l);
     if (curly->count == 3 && vm_syntax_is_literal(curly->children[2], CORE_INT64) &&
-        curly->children[2]->literal.bits > 1 && vm_means_library(l, curly->children[0], "Array"))
+        curly->children[2]->literal.bits > 1 &&
+        (vm_means_library(l, curly->children[0], "Array") ||
+         vm_means_library(l, curly->children[0], "AbstractArray")))
         vm_refuse_name(l, curly, "Matrix");
     return vm_core_call(l, "_apply_type", vm_lower_arguments(l, curly, 0));
 }

@@ -79,9 +79,15 @@ static VmDefinitionFault define_fields(VmRuntime *vm, const CoreDefinition *defi
                                        VmFamily *family)
 {
     VmDefinitionFault fault = {0};
+    // These stand in while the real ones, which may mention the type, are worked out.
+    family->field_types = VM_NEW(&vm->arena, VmType *, family->field_count);
+    for (int i = 0; i < family->field_count; i++)
+        family->field_types[i] = vm->types.any;
     VmType *fields = fold_type(vm, definition->fields, family->template->parameters, &fault);
     if (!fields)
         return fault;
+    if (family->has_layout && family->field_count)
+        return fault_of(vm, "the type of a field of %s depends on its own layout", family->name);
     if (!are_types(fields) || !vm_is_fixed_tuple(vm, fields))
         return fault_of(vm, "invalid type for a field of %s", family->name);
     family->field_types = fields->parameters;

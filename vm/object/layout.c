@@ -130,6 +130,7 @@ static VmType *lay_out(VmRuntime *vm, VmType *type, int depth)
         type->size_class = gc_size_class(type->size);
         return type;
     }
+    family->has_layout = true;
     find_fields(vm, type);
     limit_parts(vm, type, depth);
     place_fields(vm, type);

@@ -92,6 +92,7 @@ typedef struct VmFamily {
     const bool *field_is_const;
     bool is_abstract, is_mutable, is_scalar, is_function, is_closure, in_library;
     bool is_boxed;   // Immutable, but held by reference: it is recursive, or has no fixed size.
+    bool has_layout; // One of its types has been laid out.
     bool is_indexed; // `unloaded` has been filled with the library's methods on it.
     VM_LIST(const struct VmLibraryStatement *) unloaded;
     uint64_t lineage; // For library.c, once it has been needed.

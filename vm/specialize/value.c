@@ -223,7 +223,9 @@ const char *value_text(const Builder *builder, const Value *value)
 VmType *value_as_type(const Builder *builder, const Value *value)
 {
     VmType *type = value->type;
-    return type->is_exact && type->family == builder->vm->type_family
-               ? vm_parameter_object(type->parameters[0])
-               : NULL;
+    if (!type->is_exact || type->family != builder->vm->type_family)
+        return NULL;
+    // A parameter such as the 1 of Ref{1} gets here as the type of a field.
+    VmType *named = vm_parameter_object(type->parameters[0]);
+    return vm_type_of(named)->is_kind ? named : NULL;
 }
