@@ -4,6 +4,7 @@ import os
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import tap
 from injection import runs, sweep
@@ -47,6 +48,7 @@ class Faults(unittest.TestCase):
             self.assertIn(done.returncode, (1, 2), number)
             self.assertRegex(done.stderr, "MethodError|[mM]emory", number)
 
+    @mock.patch.dict(os.environ, FAULT_FIRST="0")
     def test_a_script_catches_the_failure_and_compiles_again(self):
         outputs = [done.stdout for _, done in runs([COMMAND, "-e", RETRY], "memory", lasts=False)]
         self.assertGreater(outputs.count('started 3.5Dict(1 => "a")'), len(outputs) // 3)

@@ -6,7 +6,7 @@ include("../racing.jl")
 function race_on(v, make)
     race(
         i -> (push!(v, make(i)); length(v) > 300 && empty!(v)),
-        i -> (push!(v, make(i), make(i)); inspect(pop!(v))),
+        i -> (push!(v, make(i), make(i)); inspect(pop!(v)); length(v) > 300 && resize!(v, 9)),
         i -> (pushfirst!(v, make(i)); inspect(popfirst!(v))),
         i -> i % 8 == 0 ? resize!(v, i % 100) : i % 50 == 1 ? sizehint!(v, i % 3000) : inspect(v[end]),
         i -> (insert!(v, 1 + i % 5, make(i)); deleteat!(v, 1 + i % 7); v[1+i%9] = make(i)),
