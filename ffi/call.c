@@ -137,27 +137,6 @@ static Value *call_by_native(Builder *builder, Plan *plan)
     return build_outgoing(builder, call, registers, plan->site->signature.result, false);
 }
 
-// A struct of two whole words travels as they would, as long as there are registers for both.
-static bool is_scalar_or_pair(const VmType *type)
-{
-    return type->leaf_count <= 1 || (type->leaf_count == 2 && type->leaves[0].scalar >= VM_INT64 &&
-                                     type->leaves[1].scalar >= VM_INT64);
-}
-
-static bool fits_in_registers(const VmRuntime *vm, const ForeignSignature *signature)
-{
-    int counts[2] = {0};
-    bool fits =
-        FOREIGN_HAS_DIRECT_PATH && !vm->options.unoptimized && is_scalar_or_pair(signature->result);
-    for (int i = 0; i < signature->count; i++) {
-        const VmType *type = signature->arguments[i];
-        fits &= is_scalar_or_pair(type);
-        for (int leaf = 0; fits && leaf < type->leaf_count; leaf++)
-            counts[vm_scalar_is_float(type->leaves[leaf].scalar)]++;
-    }
-    return fits && counts[0] <= FOREIGN_INTEGER_REGISTERS && counts[1] <= FOREIGN_FLOAT_REGISTERS;
-}
-
 enum { REGISTERS = FOREIGN_INTEGER_REGISTERS + FOREIGN_FLOAT_REGISTERS };
 
 static Value *call_for_pair(Builder *builder, Plan *plan, IrRegister *registers)
@@ -332,7 +311,7 @@ Value *foreign_build_call(Builder *builder, Call call)
     if (gc_observes(vm->heap, GC_EVENT_CALL_ENTERED))
         build(builder, (IrInstruction){VM_EVENT, .operands = {build_word(builder, (intptr_t)place)},
                                        .k.i = GC_EVENT_CALL_ENTERED, .place = place});
-    Value *value = fits_in_registers(vm, &plan.site->signature) ? call_directly(builder, &plan)
+    Value *value = plan.site->signature.fits_in_registers ? call_directly(builder, &plan)
                                                                 : call_by_native(builder, &plan);
     build_event(builder, GC_EVENT_CALL_LEFT, build_word(builder, (intptr_t)place));
     return as_declared(builder, value, result);

@@ -17,6 +17,7 @@ typedef struct ForeignCallback {
     void *function;          // A root.
     _Atomic(const VmCode *) adapter;
     ForeignSignature signature;
+    bool takes_few_words;
     // For the direct path: each argument's register and scalar.
     uint8_t registers[FOREIGN_INTEGER_REGISTERS + FOREIGN_FLOAT_REGISTERS];
     uint8_t scalars[FOREIGN_INTEGER_REGISTERS + FOREIGN_FLOAT_REGISTERS];
@@ -70,7 +71,7 @@ static inline __attribute__((always_inline)) void leave(Entered entered)
         deal_with_failure(thread);
     }
     vm_announce(thread, GC_EVENT_CALLBACK_LEFT, NULL);
-    if (entered.region)
+    if (__builtin_expect(entered.region != NULL, 0))
         gc_begin_region(&thread->gc, entered.region);
     gc_leave_callback(&thread->gc, entered.was_safe);
 }
@@ -86,7 +87,7 @@ static inline __attribute__((always_inline)) VmSlot *enter(ForeignCallback *call
     *entered =
         (Entered){thread, NULL, atomic_load_explicit(&thread->gc.region, memory_order_relaxed),
                   gc_enter_callback(&thread->gc)};
-    if (entered->region)
+    if (__builtin_expect(entered->region != NULL, 0))
         gc_end_region(&thread->gc);
     vm_announce(thread, GC_EVENT_CALLBACK_ENTERED, NULL);
     const VmCode *code = atomic_load_explicit(&callback->adapter, memory_order_acquire);
@@ -120,35 +121,59 @@ static void enter_through_libffi(ffi_cif *description, void *result, void **argu
     leave(entered);
 }
 
-static VmMixed enter_directly(ForeignCallback *callback, const VmSlot *registers)
+// An entry passes all its argument registers on, with its callback in the last one.
+#define PARAMETERS                                                                              \
+    uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, double g, double h, \
+        double i, double j, double k, double l, double m, double last
+#define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m
+
+__attribute__((noinline)) static VmMixed enter_with_scalars(PARAMETERS)
 {
+    ForeignCallback *callback = (VmSlot){.f = last}.p;
+    const VmSlot registers[] = {{.u = a}, {.u = b}, {.u = c}, {.u = d}, {.u = e},
+                                {.u = f}, {.f = g}, {.f = h}, {.f = i}, {.f = j},
+                                {.f = k}, {.f = l}, {.f = m}};
     Entered entered;
     VmSlot *frame = enter(callback, &entered), result = {0};
     if (!frame)
         return (VmMixed){0};
-    for (int i = 0; i < callback->signature.count; i++)
-        frame[1 + i] = vm_widen(callback->scalars[i], registers[callback->registers[i]]);
+    for (int at = 0; at < callback->signature.count; at++)
+        frame[1 + at] = vm_widen(callback->scalars[at], registers[callback->registers[at]]);
     const VmType *type = callback->signature.result;
     if (vm_run(entered.thread, entered.code, frame))
         result = frame[0];
     if (type->size == sizeof(float) && type->leaves[0].scalar == VM_FLOAT32)
-        vm_store_scalar(VM_FLOAT32, &result, result);
+        result.u = (VmFloatBits){.f = (float)result.f}.u;
     leave(entered);
     return (VmMixed){result.u, result.f};
+}
+
+// Most callbacks take a few pointers, which are in the right order and form already.
+__attribute__((noinline)) static VmMixed enter_directly(PARAMETERS)
+{
+    ForeignCallback *callback = (VmSlot){.f = last}.p;
+    if (__builtin_expect(!callback || !callback->takes_few_words, 0))
+        return enter_with_scalars(ARGUMENTS, last);
+    Entered entered;
+    VmSlot *frame = enter(callback, &entered);
+    if (!frame)
+        return (VmMixed){0};
+    frame[1].u = a;
+    frame[2].u = b;
+    frame[3].u = c;
+    uint64_t result = vm_run(entered.thread, entered.code, frame) ? frame[0].u : 0;
+    leave(entered);
+    return (VmMixed){result};
 }
 
 enum { POOL_SIZE = 256 };
 static _Atomic(ForeignCallback *) pool[POOL_SIZE];
 
-#define ENTRY(number)                                                                           \
-    static VmMixed entry_##number(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e,   \
-                                  uint64_t f, double g, double h, double i, double j, double k, \
-                                  double l, double m, double n)                                 \
-    {                                                                                           \
-        const VmSlot registers[] = {{.u = a}, {.u = b}, {.u = c}, {.u = d}, {.u = e},           \
-                                    {.u = f}, {.f = g}, {.f = h}, {.f = i}, {.f = j},           \
-                                    {.f = k}, {.f = l}, {.f = m}, {.f = n}};                    \
-        return enter_directly(pool[number], registers);                                         \
+#define ENTRY(number)                                                    \
+    static VmMixed entry_##number(PARAMETERS)                            \
+    {                                                                    \
+        last = (VmSlot){.p = pool[number]}.f;                            \
+        return enter_directly(ARGUMENTS, last);                          \
     }
 // clang-format off
 #define SIXTEEN(X, high) \
@@ -178,12 +203,16 @@ static void *entry_address(int number)
 static void *open_entry(ForeignCallback *callback)
 {
     const ForeignSignature *signature = &callback->signature;
-    for (int i = 0, integers = 0, floats = 0; signature->is_direct && i < signature->count; i++) {
+    bool is_direct = signature->fits_in_registers && !signature->has_structs &&
+                     signature->floats < FOREIGN_FLOAT_REGISTERS;
+    callback->takes_few_words = signature->is_all_words && signature->count <= 3;
+    for (int i = 0, integers = 0, floats = 0; is_direct && i < signature->count; i++) {
         VmScalar scalar = callback->scalars[i] = signature->arguments[i]->leaves[0].scalar;
+        callback->takes_few_words &= scalar >= VM_INT64;
         callback->registers[i] =
             vm_scalar_is_float(scalar) ? FOREIGN_INTEGER_REGISTERS + floats++ : integers++;
     }
-    for (int entry = 0; signature->is_direct && entry < POOL_SIZE; entry++)
+    for (int entry = 0; is_direct && entry < POOL_SIZE; entry++)
         if (!pool[entry] &&
             atomic_compare_exchange_strong(&pool[entry], &(ForeignCallback *){NULL}, callback))
             return entry_address(callback->entry = entry);

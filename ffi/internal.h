@@ -8,23 +8,20 @@
 
 // The direct path relies on the System V convention for x86-64. libffi serves all else.
 #if defined(__x86_64__)
-enum { FOREIGN_INTEGER_REGISTERS = 6, FOREIGN_FLOAT_REGISTERS = 8, FOREIGN_HAS_DIRECT_PATH = true };
+enum { FOREIGN_HAS_DIRECT_PATH = true };
 #else
-enum {
-    FOREIGN_INTEGER_REGISTERS = 6,
-    FOREIGN_FLOAT_REGISTERS = 8,
-    FOREIGN_HAS_DIRECT_PATH = false
-};
+enum { FOREIGN_HAS_DIRECT_PATH = false };
 #endif
 
-enum { FOREIGN_MOST_WORDS = 12 };
+enum { FOREIGN_INTEGER_REGISTERS = 6, FOREIGN_FLOAT_REGISTERS = 8, FOREIGN_MOST_WORDS = 12 };
 
 // Every type here is plain: an object or a Ref has become a pointer.
 typedef struct ForeignSignature {
     VmType *result; // Of size 0 for void.
     VmType **arguments;
     int count;
-    bool is_direct;    // Each value is one scalar, and has a register.
+    int floats;
+    bool has_structs, fits_in_registers;
     bool is_all_words; // It has only integers and pointers, though some may go on the stack.
     ffi_cif description;
 } ForeignSignature;

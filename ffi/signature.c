@@ -55,6 +55,33 @@ static VmType *promoted(const VmRuntime *vm, VmType *type)
                                                 : type;
 }
 
+// A struct of two whole words travels as they would, as long as there are registers for both.
+static bool is_scalar_or_pair(const VmType *type)
+{
+    return type->leaf_count <= 1 || (type->leaf_count == 2 && type->leaves[0].scalar >= VM_INT64 &&
+                                     type->leaves[1].scalar >= VM_INT64);
+}
+
+static void find_direct_paths(ForeignSignature *signature, bool is_variadic)
+{
+    const VmType *result = signature->result;
+    bool fits = is_scalar_or_pair(result);
+    int integers = 0;
+    signature->has_structs = result->leaf_count > 1;
+    for (int i = 0; i < signature->count; i++) {
+        const VmType *type = signature->arguments[i];
+        fits &= is_scalar_or_pair(type);
+        signature->has_structs |= type->leaf_count > 1;
+        for (int leaf = 0; leaf < type->leaf_count; leaf++)
+            ++*(vm_scalar_is_float(type->leaves[leaf].scalar) ? &signature->floats : &integers);
+    }
+    signature->fits_in_registers = fits && integers <= FOREIGN_INTEGER_REGISTERS &&
+                                   signature->floats <= FOREIGN_FLOAT_REGISTERS;
+    signature->is_all_words = !signature->has_structs && !signature->floats && !is_variadic &&
+                              integers <= FOREIGN_MOST_WORDS &&
+                              !(result->leaf_count && vm_scalar_is_float(result->leaves[0].scalar));
+}
+
 const char *foreign_describe(VmRuntime *vm, ForeignSignature *signature, VmType *result,
                              const VmType *arguments, int fixed)
 {
@@ -63,7 +90,6 @@ const char *foreign_describe(VmRuntime *vm, ForeignSignature *signature, VmType 
     if (!signature->result)
         return "the result type does not correspond to a C type";
     signature->arguments = VM_NEW(&vm->arena, VmType *, arguments->count);
-    int floats = 0, structs = signature->result->leaf_count > 1;
     for (int i = 0; i < arguments->count; i++) {
         VmType *declared = arguments->parameters[i];
         VmType *type = declared->kind >= VM_TYPE_VARIABLE ? NULL : foreign_c_type(vm, declared);
@@ -71,16 +97,9 @@ const char *foreign_describe(VmRuntime *vm, ForeignSignature *signature, VmType 
             return vm_arena_format(
                 &vm->arena, "the type of argument %d does not correspond to a C type", i + 1);
         signature->arguments[i] = fixed >= 0 && i >= fixed ? promoted(vm, type) : type;
-        structs += type->leaf_count > 1;
-        floats += vm_scalar_is_float(type->leaves[0].scalar);
     }
-    bool is_scalar = FOREIGN_HAS_DIRECT_PATH && !vm->options.unoptimized && !structs;
-    const VmType *answer = signature->result;
-    signature->is_all_words = is_scalar && !floats && fixed < 0 &&
-                              arguments->count <= FOREIGN_MOST_WORDS &&
-                              !(answer->leaf_count && vm_scalar_is_float(answer->leaves[0].scalar));
-    signature->is_direct = is_scalar && floats <= FOREIGN_FLOAT_REGISTERS &&
-                           arguments->count - floats <= FOREIGN_INTEGER_REGISTERS;
+    if (FOREIGN_HAS_DIRECT_PATH && !vm->options.unoptimized)
+        find_direct_paths(signature, fixed >= 0);
     ffi_type **types = VM_NEW(&vm->arena, ffi_type *, arguments->count),
              *returned = describe_type(vm, signature->result);
     for (int i = 0; i < arguments->count; i++)

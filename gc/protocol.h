@@ -53,6 +53,6 @@ static inline bool gc_enter_callback(GcThread *thread)
 
 static inline void gc_leave_callback(GcThread *thread, bool was_safe)
 {
-    if (was_safe)
+    if (__builtin_expect(was_safe, 1))
         gc_enter_safe(thread);
 }

@@ -123,6 +123,13 @@ static inline void vm_pop_roots(VmThread *thread)
     thread->roots = thread->roots->previous;
 }
 
+// `gc_emit`, for a path that is too hot for a call when nobody observes.
+static inline void vm_announce(VmThread *thread, GcEventKind kind, const void *subject)
+{
+    if (__builtin_expect(thread->vm->options.gc.observer.events & GC_EVENT_BIT(kind), 0))
+        gc_emit(&thread->gc, kind, subject);
+}
+
 // Taking it is a possible safepoint.
 static inline void vm_lock_compiler(VmThread *thread)
 {
@@ -142,7 +149,7 @@ bool vm_measure_c_stack(VmThread *thread, const char *position);
 static inline bool vm_c_stack_is_low(VmThread *thread)
 {
     const char *position = __builtin_frame_address(0);
-    return position < thread->c_stack_limit && vm_measure_c_stack(thread, position);
+    return __builtin_expect(position < thread->c_stack_limit, 0) && vm_measure_c_stack(thread, position);
 }
 
 // error.c. Each of these sets the thread's failure and returns false.

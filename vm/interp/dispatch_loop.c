@@ -376,7 +376,7 @@ STEP(RETURN_MANY)
 // A short function publishes nothing, and then the next call from C need not wait for a store.
 STEP(RETURN_TO_C)
 {
-    if (vm_position(m->thread) != m->frame[-3].p || m->thread->frame != m->frame[-2].p)
+    if (UNLIKELY(vm_position(m->thread) != m->frame[-3].p || m->thread->frame != m->frame[-2].p))
         vm_publish(m->thread, m->frame[-3].p, m->frame[-2].p);
     return LEAVES;
 }
