@@ -312,7 +312,7 @@ Value *foreign_build_call(Builder *builder, Call call)
         build(builder, (IrInstruction){VM_EVENT, .operands = {build_word(builder, (intptr_t)place)},
                                        .k.i = GC_EVENT_CALL_ENTERED, .place = place});
     Value *value = plan.site->signature.fits_in_registers ? call_directly(builder, &plan)
-                                                                : call_by_native(builder, &plan);
+                                                          : call_by_native(builder, &plan);
     build_event(builder, GC_EVENT_CALL_LEFT, build_word(builder, (intptr_t)place));
     return as_declared(builder, value, result);
 }

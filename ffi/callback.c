@@ -169,11 +169,11 @@ __attribute__((noinline)) static VmMixed enter_directly(PARAMETERS)
 enum { POOL_SIZE = 256 };
 static _Atomic(ForeignCallback *) pool[POOL_SIZE];
 
-#define ENTRY(number)                                                    \
-    static VmMixed entry_##number(PARAMETERS)                            \
-    {                                                                    \
-        last = (VmSlot){.p = pool[number]}.f;                            \
-        return enter_directly(ARGUMENTS, last);                          \
+#define ENTRY(number)                           \
+    static VmMixed entry_##number(PARAMETERS)   \
+    {                                           \
+        last = (VmSlot){.p = pool[number]}.f;   \
+        return enter_directly(ARGUMENTS, last); \
     }
 // clang-format off
 #define SIXTEEN(X, high) \

@@ -62,7 +62,7 @@ static int dependence(const Ir *ir, const Loop *loop, IrRegister reg, Slice *sli
     if (!writes || reg == loop->counter)
         return writes ? LINEAR : FIXED;
     // Unless it is carried over from the turn before, its one write comes before each use.
-    if (writes > 1 || ir_set_has(loop->head->live_in, reg) || slice->count > LONGEST_SLICE)
+    if (writes > 1 || ir_is_live_in(loop->head, reg) || slice->count > LONGEST_SLICE)
         return UNKNOWN;
     VmOpcode opcode = write->opcode;
     if (opcode >= VM_MULTIPLY_ADD && !is_coordinate(ir, write))

@@ -45,7 +45,9 @@ typedef struct Local {
 typedef struct Frame {
     const CoreLambda *lambda;
     VmType *signature;
-    Local *locals; // One more than the lambda has, for the state of a `for` loop.
+    Local *locals;           // One more than the lambda has, for the state of a `for` loop.
+    VM_LIST(Local *) copies; // Of `locals`. Those past `copies_in_use` are free.
+    int copies_in_use;
     int line, column;
     const VmPlace *place; // Of the line and column, once it has been needed.
     struct Frame *caller;
@@ -104,6 +106,11 @@ typedef struct Scope {
     Carried *carried; // Of a `try`.
     struct Scope *outer;
 } Scope;
+
+typedef struct LocalsMark {
+    Local *locals;
+    int copies, exits;
+} LocalsMark;
 
 typedef struct Checkpoint {
     IrBlock *block;
@@ -209,7 +216,10 @@ Value *value_split(Builder *builder, Value *value, VmType *cases, VmType *result
 Join join_open(Builder *builder, Frame *frame);
 void join_add(Builder *builder, Join *join, Value *value); // Ends the path. NULL is ignored.
 Value *join_close(Builder *builder, Join *join);
-Local *locals_copy(Builder *builder, const Frame *frame);
+Local *locals_copy(Builder *builder, Frame *frame);
+// Around a statement, so that a long function needs only as many copies as one statement does.
+LocalsMark locals_mark(const Frame *frame);
+void locals_release(Frame *frame, LocalsMark mark);
 Carried carried_by(Builder *builder, const Core *core, bool with_state);
 void carried_open(Builder *builder, Carried *carried);
 void carried_store(Builder *builder, Carried *carried, int only); // `only` is a variable, or -1.

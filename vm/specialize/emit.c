@@ -41,17 +41,17 @@ static bool is_root(const Ir *ir, IrRegister reg)
 }
 
 static VmSite *new_site(Emitter *emitter, const IrBlock *block, const IrInstruction *instruction,
-                        const uint64_t *live)
+                        const IrLive *live)
 {
     Ir *ir = emitter->ir;
     int count = 0, arguments = instruction->reference_argument_count;
-    for (IrRegister reg = 0; (reg = ir_set_next(ir, live, reg));)
+    IR_EACH_LIVE (reg, live)
         count += is_root(ir, reg);
     VmSite *site =
         vm_arena_allocate(&ir->vm->arena, sizeof *site + sizeof(uint16_t) * (count + arguments));
     *site = (VmSite){instruction->place,        NULL, instruction->data,
                      (uint16_t)emitter->extent, 0,    (uint16_t)arguments};
-    for (IrRegister reg = 0; (reg = ir_set_next(ir, live, reg));)
+    IR_EACH_LIVE (reg, live)
         if (is_root(ir, reg))
             site->roots[site->root_count++] = slot_of(emitter, reg);
     for (int i = 0; i < arguments; i++)
@@ -63,24 +63,24 @@ static VmSite *new_site(Emitter *emitter, const IrBlock *block, const IrInstruct
 }
 
 // A call's arguments are no roots of the caller, so that an object can die inside the callee.
-static VmSite **make_sites(Emitter *emitter, const IrBlock *block, uint64_t *live)
+static VmSite **make_sites(Emitter *emitter, const IrBlock *block, IrLive *live)
 {
     Ir *ir = emitter->ir;
     VmSite **sites = VM_NEW(ir->arena, VmSite *, block->code.count);
-    ir_live_out(ir, block, live);
+    ir_live_out(block, live);
     for (int i = block->code.count - 1; i >= 0; i--) {
         IrInstruction *instruction = &block->code.items[i], without_arguments = *instruction;
         int traits = vm_opcode_traits(instruction->opcode);
         for (int j = 0; j < instruction->result_count; j++)
-            if (!ir_set_has(live, instruction->results[j]))
+            if (!ir_is_live(live, instruction->results[j]))
                 instruction->results[j] = 0;
         if (traits & VM_OUTGOING)
             without_arguments.argument_count = 0;
-        ir_step_back(ir, block, &without_arguments, live);
+        ir_step_back(ir, &without_arguments, live);
         if (traits & VM_SITE)
             sites[i] = new_site(emitter, block, instruction, live);
         if (traits & VM_OUTGOING)
-            ir_step_back(ir, block, instruction, live);
+            ir_step_back(ir, instruction, live);
     }
     return sites;
 }
@@ -194,7 +194,7 @@ static void emit_jumps(Emitter *emitter, const IrBlock *block, const IrBlock *ne
         jump(emitter, VM_JUMP, (VmInstruction){0}, otherwise);
 }
 
-static void emit_block(Emitter *emitter, const IrBlock *block, const IrBlock *next, uint64_t *live)
+static void emit_block(Emitter *emitter, const IrBlock *block, const IrBlock *next, IrLive *live)
 {
     VmSite **sites = make_sites(emitter, block, live);
     const IrInstruction *code = block->code.items;
@@ -250,15 +250,15 @@ const VmInstruction *ir_emit(Ir *ir, VmArena *calls_arena, IrCalls *calls)
     emitter.extent = emitter.outgoing + most_outgoing(ir);
     if (emitter.extent > VM_LARGEST_FRAME)
         return NULL;
+    IrLive live = ir_new_live(ir);
+    ir_live_out(&(IrBlock){.successors = {ir->entry}}, &live);
     IrInstruction entry = {.place = ir->place};
-    add(&emitter, VM_ENTRY,
-        (VmInstruction){.site = new_site(&emitter, NULL, &entry, ir->entry->live_in)});
-    uint64_t *live = VM_NEW(ir->arena, uint64_t, ir_set_words(ir));
+    add(&emitter, VM_ENTRY, (VmInstruction){.site = new_site(&emitter, NULL, &entry, &live)});
     for (int i = 0, next; i < ir->blocks.count; i = next) {
         for (next = i + 1; next < ir->blocks.count && is_passage(&emitter, ir->blocks.items[next]);)
             next++;
         emit_block(&emitter, ir->blocks.items[i],
-                   next < ir->blocks.count ? ir->blocks.items[next] : NULL, live);
+                   next < ir->blocks.count ? ir->blocks.items[next] : NULL, &live);
     }
     return finish(&emitter, calls_arena, calls);
 }

@@ -172,7 +172,9 @@ static Value *evaluate_block(Builder *builder, const Core *core, bool is_used)
     Value *value = core->count ? NULL : value_of_nothing(builder);
     for (int i = 0; i < core->count && (value || i == 0); i++) {
         builder->is_abandoned |= builder->cost > builder->hopeless_cost;
-        value = evaluate(builder, core->children[i], is_used && i == core->count - 1);
+        LocalsMark mark = locals_mark(frame);
+        if ((value = evaluate(builder, core->children[i], is_used && i == core->count - 1)))
+            locals_release(frame, mark);
     }
     if (value)
         forget(frame, core);
@@ -406,7 +408,7 @@ Value *evaluate_lambda(Builder *builder, const CoreLambda *lambda, VmType *signa
     Frame frame = {lambda,
                    signature,
                    VM_NEW(builder->arena, Local, lambda->variable_count + 1),
-                   lambda->line,
+                   .line = lambda->line,
                    .caller = builder->frame,
                    .last_label = lambda->body};
     while (frame.last_label->kind == CORE_BLOCK && frame.last_label->count)

@@ -31,6 +31,12 @@ typedef struct IrInstruction {
     const void *data;
 } IrInstruction;
 
+// The members of a set among the 64 registers from `first` on.
+typedef struct IrWord {
+    IrRegister first;
+    uint64_t bits;
+} IrWord;
+
 typedef struct IrBlock {
     VM_LIST(IrInstruction) code;
     struct IrBlock *successors[2];
@@ -41,7 +47,8 @@ typedef struct IrBlock {
     int index, predecessors;
     struct IrBlock *parent; // If it has one predecessor: that one, or NULL.
     bool is_cold;
-    uint64_t *live_in;
+    IrWord *live_in;
+    int live_words, live_count;
 } IrBlock;
 
 typedef struct Ir {
@@ -59,6 +66,11 @@ typedef struct Ir {
 static inline IrInstruction *ir_terminator(const IrBlock *block)
 {
     return &block->code.items[block->code.count - 1];
+}
+
+static inline IrBlock *ir_successor(const IrBlock *block, int index)
+{
+    return index < 2 ? block->successors[index] : block->handler;
 }
 
 static inline void ir_lose_predecessor(IrBlock *block)
@@ -106,21 +118,29 @@ void ir_simplify(Ir *ir);
 // decide.c: puts a comparison into the block's branch, and makes that a jump if its way is known.
 void ir_decide_branch(const Ir *ir, IrBlock *block);
 
-// liveness.c. A set has one bit for each register.
-static inline bool ir_set_has(const uint64_t *set, IrRegister reg)
-{
-    return set[reg / 64] >> (reg % 64) & 1;
-}
-static inline int ir_set_words(const Ir *ir)
-{
-    return ir->registers.count / 64 + 1;
-}
-// The first member after `reg`, or 0.
-IrRegister ir_set_next(const Ir *ir, const uint64_t *set, IrRegister reg);
+// liveness.c. The live registers, on a walk back through one block. A long function has many
+// registers and few that are live at once, so only the words in use are listed.
+typedef struct IrLive {
+    int count;
+    IrWord *words;
+    uint64_t *for_handler; // For each of those, what the block's handler reads.
+    int *positions;        // In `words`, by register / 64. An entry may be stale.
+} IrLive;
+
+#define IR_EACH_IN_WORD(reg, first, bits)                    \
+    for (uint64_t rest_ = (bits); rest_; rest_ &= rest_ - 1) \
+        for (IrRegister reg = (first) + __builtin_ctzll(rest_); reg; reg = 0)
+#define IR_EACH_LIVE(reg, live)                         \
+    for (int word_ = 0; word_ < (live)->count; word_++) \
+        IR_EACH_IN_WORD (reg, (live)->words[word_].first, (live)->words[word_].bits)
+
+IrLive ir_new_live(const Ir *ir);
+bool ir_is_live(const IrLive *live, IrRegister reg);
+bool ir_is_live_in(const IrBlock *block, IrRegister reg);
 void ir_remove_dead_code(Ir *ir); // Leaves `live_in` up to date.
-void ir_live_out(const Ir *ir, const IrBlock *block, uint64_t *live);
+void ir_live_out(const IrBlock *block, IrLive *live);
 // Turns what is live after `instruction` into what is live before it.
-void ir_step_back(const Ir *ir, const IrBlock *block, IrInstruction *instruction, uint64_t *live);
+void ir_step_back(const Ir *ir, IrInstruction *instruction, IrLive *live);
 
 // select.c: fuses instructions, and turns constant registers into immediates or instructions.
 void ir_select(Ir *ir);

@@ -13,10 +13,33 @@ Join join_open(Builder *builder, Frame *frame)
     return (Join){.frame = frame, .handler = builder->handler, .preheader = builder->preheader};
 }
 
-Local *locals_copy(Builder *builder, const Frame *frame)
+static size_t locals_size(const Frame *frame)
 {
-    return vm_arena_copy(builder->arena, frame->locals,
-                         sizeof(Local) * (frame->lambda->variable_count + 1));
+    return sizeof(Local) * (frame->lambda->variable_count + 1);
+}
+
+Local *locals_copy(Builder *builder, Frame *frame)
+{
+    if (frame->copies_in_use == frame->copies.count)
+        VM_PUSH(builder->arena, frame->copies, vm_arena_take(builder->arena, locals_size(frame)));
+    return memcpy(frame->copies.items[frame->copies_in_use++], frame->locals, locals_size(frame));
+}
+
+LocalsMark locals_mark(const Frame *frame)
+{
+    LocalsMark mark = {frame->locals, frame->copies_in_use, 0};
+    for (const Scope *scope = frame->scopes; scope; scope = scope->outer)
+        mark.exits += scope->join && scope->join->frame ? scope->join->edges.count : 0;
+    return mark;
+}
+
+// Only a path that has left the statement for an open label can still hold one of its copies.
+void locals_release(Frame *frame, LocalsMark mark)
+{
+    if (frame->copies_in_use == mark.copies || locals_mark(frame).exits != mark.exits)
+        return;
+    frame->locals = memmove(mark.locals, frame->locals, locals_size(frame));
+    frame->copies_in_use = mark.copies;
 }
 
 // The edge takes over the path's variables. So a path that forks copies them for one side.
@@ -156,11 +179,19 @@ Value *join_close(Builder *builder, Join *join)
         return edges[0].value;
     }
     Value **values = VM_NEW(builder->arena, Value *, count);
-    VmType **narrowed = VM_NEW(builder->arena, VmType *, variables);
-    for (int variable = 0; variable < variables; variable++)
+    VM_LIST(struct Narrowed {
+        Local *local;
+        VmType *type;
+    })
+    narrowed = {0};
+    for (int variable = 0; variable < variables; variable++) {
+        Local *local = &join->frame->locals[variable];
+        VmType *type = NULL;
         if (differs(join, variable))
-            join->frame->locals[variable] =
-                merge_local(builder, join, variable, values, &narrowed[variable]);
+            *local = merge_local(builder, join, variable, values, &type);
+        if (type && !local->defined)
+            VM_PUSH(builder->arena, narrowed, (struct Narrowed){local, type});
+    }
     for (int i = 0; i < count; i++)
         values[i] = edges[i].value;
     Value *result = join->type ? merge_as(builder, join, values, join->type, false)
@@ -175,10 +206,9 @@ Value *join_close(Builder *builder, Join *join)
         build_jump(builder, target);
     }
     build_enter(builder, target);
-    for (int variable = 0; variable < variables; variable++) {
-        Local *local = &join->frame->locals[variable];
-        if (narrowed[variable] && !local->defined)
-            local->value = value_assume(builder, local->value, narrowed[variable]);
+    for (int i = 0; i < narrowed.count; i++) {
+        Local *local = narrowed.items[i].local;
+        local->value = value_assume(builder, local->value, narrowed.items[i].type);
     }
     return result_type ? value_assume(builder, result, result_type) : result;
 }

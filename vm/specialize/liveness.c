@@ -1,69 +1,115 @@
 // Which registers will still be read. This gives the collector exact roots that die at last use.
 #include "vm/specialize/ir.h"
 
-#include <string.h>
-
-static void add_all(const Ir *ir, uint64_t *set, const IrBlock *block)
+IrLive ir_new_live(const Ir *ir)
 {
-    for (int i = 0; block && i < ir_set_words(ir); i++)
-        set[i] |= block->live_in[i];
+    int words = ir->registers.count / 64 + 1;
+    return (IrLive){0, VM_NEW(ir->arena, IrWord, words), VM_NEW(ir->arena, uint64_t, words),
+                    VM_NEW(ir->arena, int, words)};
 }
 
-IrRegister ir_set_next(const Ir *ir, const uint64_t *set, IrRegister reg)
+static uint64_t bit_of(IrRegister reg)
 {
-    reg++;
-    uint64_t mask = ~UINT64_C(0) << (reg % 64);
-    for (int word = reg / 64; word < ir_set_words(ir); word++, mask = ~UINT64_C(0))
-        if (set[word] & mask)
-            return word * 64 + __builtin_ctzll(set[word] & mask);
-    return 0;
+    return UINT64_C(1) << (reg & 63);
+}
+
+// Where the word for `reg` is listed, or -1.
+static int position_of(const IrLive *live, IrRegister reg)
+{
+    int at = live->positions[reg >> 6];
+    return at < live->count && live->words[at].first == (reg & ~63) ? at : -1;
+}
+
+bool ir_is_live(const IrLive *live, IrRegister reg)
+{
+    int at = position_of(live, reg);
+    return at >= 0 && live->words[at].bits & bit_of(reg);
+}
+
+bool ir_is_live_in(const IrBlock *block, IrRegister reg)
+{
+    for (int i = 0; i < block->live_words; i++)
+        if (block->live_in[i].first == (reg & ~63))
+            return block->live_in[i].bits & bit_of(reg);
+    return false;
+}
+
+static void add(IrLive *live, IrWord word)
+{
+    int at = position_of(live, word.first);
+    if (at >= 0) {
+        live->words[at].bits |= word.bits;
+        return;
+    }
+    live->positions[word.first >> 6] = live->count;
+    live->for_handler[live->count] = 0;
+    live->words[live->count++] = word;
+}
+
+static void add_all(IrLive *live, const IrBlock *block)
+{
+    for (int i = 0; block && i < block->live_words; i++)
+        add(live, block->live_in[i]);
 }
 
 // What a handler reads is live in all of the block that it guards.
-void ir_live_out(const Ir *ir, const IrBlock *block, uint64_t *live)
+void ir_live_out(const IrBlock *block, IrLive *live)
 {
-    memset(live, 0, sizeof *live * ir_set_words(ir));
-    add_all(ir, live, block->successors[0]);
-    add_all(ir, live, block->successors[1]);
-    add_all(ir, live, block->handler);
+    live->count = 0;
+    add_all(live, block->handler);
+    for (int i = 0; i < live->count; i++)
+        live->for_handler[i] = live->words[i].bits;
+    add_all(live, block->successors[0]);
+    add_all(live, block->successors[1]);
 }
 
-void ir_step_back(const Ir *ir, const IrBlock *block, IrInstruction *instruction, uint64_t *live)
+void ir_step_back(const Ir *ir, IrInstruction *instruction, IrLive *live)
 {
-    IR_EACH_RESULT (written, instruction)
-        if (*written > 0 && !(block->handler && ir_set_has(block->handler->live_in, *written)))
-            live[*written / 64] &= ~(UINT64_C(1) << (*written % 64));
+    IR_EACH_RESULT (written, instruction) {
+        int at = *written > 0 ? position_of(live, *written) : -1;
+        if (at >= 0)
+            live->words[at].bits &= ~bit_of(*written) | live->for_handler[at];
+    }
     IR_EACH_USE (use, instruction)
         if (*use > 0 && !ir_is_constant(ir, *use))
-            live[*use / 64] |= UINT64_C(1) << (*use % 64);
+            add(live, (IrWord){*use & ~63, bit_of(*use)});
 }
 
-static bool is_dead(const IrInstruction *instruction, const uint64_t *live)
+static bool is_dead(const IrInstruction *instruction, const IrLive *live)
 {
     return instruction->is_removable && instruction->result >= 0 &&
-           !ir_set_has(live, instruction->result);
+           !ir_is_live(live, instruction->result);
 }
 
-// Dead instructions read nothing, so that a whole chain or cycle of them goes at once.
-static bool update(const Ir *ir, IrBlock *block, uint64_t *live)
+// Dead instructions read nothing, so that a whole chain or cycle of them goes at once. A set only
+// ever grows, so its size tells whether it has changed.
+static bool update(const Ir *ir, IrBlock *block, IrLive *live)
 {
-    ir_live_out(ir, block, live);
+    ir_live_out(block, live);
     for (int i = block->code.count - 1; i >= 0; i--)
         if (!is_dead(&block->code.items[i], live))
-            ir_step_back(ir, block, &block->code.items[i], live);
-    size_t size = sizeof *live * ir_set_words(ir);
-    bool changed = memcmp(block->live_in, live, size) != 0;
-    memcpy(block->live_in, live, size);
-    return changed;
+            ir_step_back(ir, &block->code.items[i], live);
+    int words = 0, count = 0;
+    for (int i = 0; i < live->count; i++)
+        if (live->words[i].bits) {
+            count += __builtin_popcountll(live->words[i].bits);
+            live->words[words++] = live->words[i];
+        }
+    if (count == block->live_count)
+        return false;
+    block->live_in = vm_arena_copy(ir->arena, live->words, sizeof(IrWord) * words);
+    block->live_words = words;
+    block->live_count = count;
+    return true;
 }
 
-static void sweep(const Ir *ir, IrBlock *block, uint64_t *live)
+static void sweep(const Ir *ir, IrBlock *block, IrLive *live)
 {
     int first_kept = block->code.count;
-    ir_live_out(ir, block, live);
+    ir_live_out(block, live);
     for (int i = block->code.count - 1; i >= 0; i--)
         if (!is_dead(&block->code.items[i], live)) {
-            ir_step_back(ir, block, &block->code.items[i], live);
+            ir_step_back(ir, &block->code.items[i], live);
             block->code.items[--first_kept] = block->code.items[i];
         }
     block->code.items += first_kept;
@@ -105,15 +151,20 @@ void ir_remove_dead_code(Ir *ir)
 {
     if (ir->registers.count >= 64)
         renumber(ir);
-    int words = ir_set_words(ir);
-    uint64_t *live = VM_NEW(ir->arena, uint64_t, (size_t)words * (ir->blocks.count + 1));
-    for (int i = 0; i < ir->blocks.count; i++)
-        ir->blocks.items[i]->live_in = live + (size_t)words * (i + 1);
+    IrLive live = ir_new_live(ir);
+    bool goes_back = false;
+    for (int i = 0; i < ir->blocks.count; i++) {
+        IrBlock *block = ir->blocks.items[i];
+        block->live_words = block->live_count = 0;
+        for (int j = 0; j < 3; j++)
+            goes_back |= ir_successor(block, j) && ir_successor(block, j)->index <= i;
+    }
+    // With no edge that leads back, the sets are right after one round.
     for (bool changed = true; changed;) {
         changed = false;
         for (int i = ir->blocks.count - 1; i >= 0; i--)
-            changed |= update(ir, ir->blocks.items[i], live);
+            changed |= update(ir, ir->blocks.items[i], &live) && goes_back;
     }
     for (int i = 0; i < ir->blocks.count; i++)
-        sweep(ir, ir->blocks.items[i], live);
+        sweep(ir, ir->blocks.items[i], &live);
 }

@@ -32,11 +32,11 @@ static int reads_of(IrInstruction *instruction, IrRegister reg)
 // The instruction whose result only instruction `user` reads, as `reg`, or NULL. No instruction
 // with a site lies between the two.
 static IrInstruction *sole_source(IrBlock *block, int user, IrRegister reg,
-                                  const uint64_t *live_after)
+                                  const IrLive *live_after)
 {
     IrInstruction *code = block->code.items;
     bool is_overwritten = code[user].result == reg && !block->handler;
-    if (reg <= 0 || (ir_set_has(live_after, reg) && !is_overwritten) ||
+    if (reg <= 0 || (ir_is_live(live_after, reg) && !is_overwritten) ||
         reads_of(&code[user], reg) != 1)
         return NULL;
     for (int i = user - 1; i >= 0 && i >= user - FARTHEST_LOOK_BACK; i--) {
@@ -63,7 +63,7 @@ static bool needs_a_constant(const Ir *ir, const IrInstruction *source, const Ir
            ir_is_constant(ir, user->operands[0]) || ir_is_constant(ir, user->operands[1]);
 }
 
-static void fuse(Ir *ir, IrBlock *block, int at, const uint64_t *live_after)
+static void fuse(Ir *ir, IrBlock *block, int at, const IrLive *live_after)
 {
     IrInstruction *user = &block->code.items[at];
     for (int side = 1; side >= 0 && vm_is_binary(user->opcode); side--) {
@@ -85,7 +85,7 @@ static void fuse(Ir *ir, IrBlock *block, int at, const uint64_t *live_after)
 }
 
 // An argument that is computed just for a call is computed into its outgoing slot.
-static void aim_at_outgoing_slots(IrBlock *block, int at, const uint64_t *live_after)
+static void aim_at_outgoing_slots(IrBlock *block, int at, const IrLive *live_after)
 {
     IrInstruction *call = &block->code.items[at];
     for (int i = 0; i < call->argument_count && i < FARTHEST_LOOK_BACK; i++) {
@@ -128,14 +128,14 @@ static bool propagate_copies(Ir *ir, IrBlock *block, Write *writes, int *time)
     return changed;
 }
 
-static void combine(Ir *ir, IrBlock *block, uint64_t *live)
+static void combine(Ir *ir, IrBlock *block, IrLive *live)
 {
-    ir_live_out(ir, block, live);
+    ir_live_out(block, live);
     for (int i = block->code.count - 1; i >= 0; i--) {
         fuse(ir, block, i, live);
         if (vm_opcode_traits(block->code.items[i].opcode) & VM_OUTGOING)
             aim_at_outgoing_slots(block, i, live);
-        ir_step_back(ir, block, &block->code.items[i], live);
+        ir_step_back(ir, &block->code.items[i], live);
     }
 }
 
@@ -247,9 +247,9 @@ void ir_select(Ir *ir)
         changed |= propagate_copies(ir, ir->blocks.items[i], writes, &time);
     if (changed)
         ir_remove_dead_code(ir);
-    uint64_t *live = VM_NEW(ir->arena, uint64_t, ir_set_words(ir));
+    IrLive live = ir_new_live(ir);
     for (int i = 0; i < ir->blocks.count && !ir->vm->options.unoptimized; i++)
-        combine(ir, ir->blocks.items[i], live);
+        combine(ir, ir->blocks.items[i], &live);
     for (int i = 0; i < ir->blocks.count; i++)
         load_constants(ir, ir->blocks.items[i]);
     ir_remove_dead_code(ir);

@@ -19,11 +19,6 @@ IrRegister ir_new_constant(Ir *ir, VmScalar scalar, VmSlot value)
     return ir->registers.count - 1;
 }
 
-static IrBlock *successor(const IrBlock *block, int index)
-{
-    return index < 2 ? block->successors[index] : block->handler;
-}
-
 static bool is_cold(const IrBlock *block)
 {
     VmOpcode last = ir_terminator(block)->opcode;
@@ -47,7 +42,7 @@ static void order_blocks(Ir *ir)
             postorder[finished++] = stack[--depth];
             continue;
         }
-        IrBlock *next = successor(block, --block->index);
+        IrBlock *next = ir_successor(block, --block->index);
         if (next && next->predecessors++ == 0) {
             next->parent = next == block->handler ? NULL : block;
             stack[depth++] = next;

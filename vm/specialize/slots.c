@@ -31,37 +31,46 @@ static void add_conflict(Ir *ir, Node *nodes, IrRegister a, IrRegister b)
     VM_PUSH(ir->arena, nodes[b].conflicts, a);
 }
 
-// Gives the live registers that are not in a crowd, after moving them there if they are too many.
-static void leave_out_crowds(const Ir *ir, const uint64_t *live, uint64_t *crowded,
-                             uint64_t *others)
+static bool is_in(const uint64_t *crowded, IrRegister reg)
+{
+    return crowded[reg / 64] >> (reg % 64) & 1;
+}
+
+static uint64_t outside(const uint64_t *crowded, IrWord word)
+{
+    return word.bits & ~crowded[word.first / 64];
+}
+
+static void add_conflicts(Ir *ir, Node *nodes, uint64_t *crowded, IrInstruction *instruction,
+                          const IrLive *live)
 {
     int count = 0;
-    for (int i = 0; i < ir_set_words(ir); i++)
-        if ((others[i] = live[i] & ~crowded[i]))
-            count += __builtin_popcountll(others[i]);
-    for (int i = 0; count > LARGEST_COLOURED_CROWD && i < ir_set_words(ir); i++) {
-        crowded[i] |= others[i];
-        others[i] = 0;
+    for (int i = 0; i < live->count; i++)
+        if (outside(crowded, live->words[i]))
+            count += __builtin_popcountll(outside(crowded, live->words[i]));
+    IrRegister copied = instruction->opcode == VM_MOVE ? instruction->operands[0] : 0;
+    for (int i = 0; i < live->count; i++) {
+        IrWord word = live->words[i];
+        if (count > LARGEST_COLOURED_CROWD)
+            crowded[word.first / 64] |= word.bits;
+        IR_EACH_IN_WORD (reg, word.first, outside(crowded, word))
+            IR_EACH_RESULT (written, instruction)
+                if (reg != copied)
+                    add_conflict(ir, nodes, *written, reg);
     }
 }
 
 static void find_conflicts(Ir *ir, Node *nodes, uint64_t *crowded)
 {
-    uint64_t *live = VM_NEW(ir->arena, uint64_t, 2 * ir_set_words(ir)),
-             *others = live + ir_set_words(ir);
+    IrLive live = ir_new_live(ir);
     for (int index = 0; index < ir->blocks.count; index++) {
         IrBlock *block = ir->blocks.items[index];
-        ir_live_out(ir, block, live);
+        ir_live_out(block, &live);
         for (int i = block->code.count - 1; i >= 0; i--) {
             IrInstruction *instruction = &block->code.items[i];
-            IrRegister copied = instruction->opcode == VM_MOVE ? instruction->operands[0] : 0;
             if (instruction->result > 0 || instruction->result_count)
-                leave_out_crowds(ir, live, crowded, others);
-            IR_EACH_RESULT (written, instruction)
-                for (IrRegister reg = 0; *written > 0 && (reg = ir_set_next(ir, others, reg));)
-                    if (reg != copied)
-                        add_conflict(ir, nodes, *written, reg);
-            ir_step_back(ir, block, instruction, live);
+                add_conflicts(ir, nodes, crowded, instruction, &live);
+            ir_step_back(ir, instruction, &live);
         }
     }
 }
@@ -91,8 +100,8 @@ static void join_moves(Ir *ir, Node *nodes, const uint64_t *crowded, bool in_loo
         const IrBlock *block = ir->blocks.items[i];
         for (int j = block->code.count - 1; j >= 0 && (block->preheader != NULL) == in_loops; j--) {
             const IrInstruction *move = &block->code.items[j];
-            if (move->opcode == VM_MOVE && move->result > 0 && !ir_set_has(crowded, move->result) &&
-                !ir_set_has(crowded, move->operands[0]))
+            if (move->opcode == VM_MOVE && move->result > 0 && !is_in(crowded, move->result) &&
+                !is_in(crowded, move->operands[0]))
                 try_to_join(ir, nodes, move->result, move->operands[0]);
         }
     }
@@ -102,19 +111,21 @@ int ir_assign_slots(Ir *ir, int *slots)
 {
     int count = ir->registers.count, used = ir->parameter_count;
     Node *nodes = VM_NEW(ir->arena, Node, count);
-    uint64_t *crowded = VM_NEW(ir->arena, uint64_t, ir_set_words(ir));
+    uint64_t *crowded = VM_NEW(ir->arena, uint64_t, count / 64 + 1);
     find_conflicts(ir, nodes, crowded);
     join_moves(ir, nodes, crowded, true);
     join_moves(ir, nodes, crowded, false);
 
-    int lowest = ir_set_next(ir, crowded, 0) ? ir->parameter_count : 0;
+    int lowest = 0;
+    for (int i = 0; i <= count / 64; i++)
+        lowest = crowded[i] ? ir->parameter_count : lowest;
     IrRegister *barred_for = VM_NEW(ir->arena, IrRegister, count + 1);
     for (IrRegister reg = 1; reg < count; reg++) {
         if (reg <= ir->parameter_count || nodes[reg].joined_to) {
             slots[reg] = reg <= ir->parameter_count ? reg - 1 : slots[leader(nodes, reg)];
             continue;
         }
-        if (ir_set_has(crowded, reg))
+        if (is_in(crowded, reg))
             continue;
         for (int i = 0; i < nodes[reg].conflicts.count; i++) {
             IrRegister other = leader(nodes, nodes[reg].conflicts.items[i]);
@@ -127,7 +138,8 @@ int ir_assign_slots(Ir *ir, int *slots)
         if (slots[reg] >= used)
             used = slots[reg] + 1;
     }
-    for (IrRegister reg = ir->parameter_count; (reg = ir_set_next(ir, crowded, reg));)
-        slots[reg] = used++;
+    for (IrRegister reg = ir->parameter_count + 1; reg < count; reg++)
+        if (is_in(crowded, reg))
+            slots[reg] = used++;
     return used;
 }
