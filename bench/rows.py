@@ -39,6 +39,7 @@ EVERYDAY = ["strings", "dict", "sorting", "closures", "errors", "dispatch", "glo
 WIDER = ["search", "evaluator", "distance", "sieve", "records"]
 WIDER += ["queens", "events", "product", "machine", "trie"]
 WIDER += ["life", "tokens", "balanced", "compress", "clusters"]
+WIDER += ["document", "anagrams", "rays", "digits", "copying"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),

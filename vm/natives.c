@@ -83,7 +83,7 @@ static bool call_with_vector(VmThread *thread, VmSlot *slots)
     const VmBuffer *values = ((VmVector *)slots[0].p)->buffer;
     void **first = (void **)values->data;
     if (values->length <= VM_LONGEST_TUPLE && first[0] == vm_library_value(thread, "tuple"))
-        return vm_return(slots, vm_new_tuple(thread, first + 1, (int)values->length - 1));
+        return vm_return(slots, vm_new_tuple(thread, first + 1, (int)values->length - 1, NULL));
     return vm_return(slots, vm_call(thread, (void **)values->data,
                                     values->length < INT32_MAX ? (int)values->length : INT32_MAX));
 }

@@ -149,7 +149,8 @@ bool vm_measure_c_stack(VmThread *thread, const char *position);
 static inline bool vm_c_stack_is_low(VmThread *thread)
 {
     const char *position = __builtin_frame_address(0);
-    return __builtin_expect(position < thread->c_stack_limit, 0) && vm_measure_c_stack(thread, position);
+    return __builtin_expect(position < thread->c_stack_limit, 0) &&
+           vm_measure_c_stack(thread, position);
 }
 
 // error.c. Each of these sets the thread's failure and returns false.

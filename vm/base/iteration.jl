@@ -64,6 +64,10 @@ function collect(::Type{T}, items) where {T}
     size isa IsInfinite && throw(ArgumentError("cannot collect an infinite iterator"))
     size isa HasShape && !(size isa HasShape{1}) && _refuse_matrix()
     v = _vector(T, 0, size isa SizeUnknown ? 0 : max(Int64(length(items)), 0))
+    return _push_all!(v, items)
+end
+
+@inline function _push_all!(v::Array{T,1}, items) where {T}
     for x in (items isa Generator ? items.iter : items)
         _push!(v, _convert(T, items isa Generator ? items.f(x) : x))
     end

@@ -176,6 +176,14 @@ function IteratorEltype(::Type{Iterators.Flatten{I}}) where {I}
     return _is_concrete(eltype(I)) ? _all_have_eltype((I, eltype(I))) : EltypeUnknown()
 end
 
+# Nested loops need no state, and no more than one dynamic call for each part.
+function _push_all!(v::Array{T,1}, f::Iterators.Flatten) where {T}
+    for part in f.it
+        _push_all!(v, part)
+    end
+    return v
+end
+
 iterate(f::Iterators.Flatten) = _first_inside(f.it, iterate(f.it))
 @inline function iterate(f::Iterators.Flatten, state)
     next = iterate(state[2], state[3])

@@ -215,8 +215,9 @@ _part_type(x) = x isa AbstractVector ? eltype(x) : typeof(x)
 vcat() = Any[]
 function vcat(parts...)
     T = _promote_parts(parts)
-    result = parts isa Tuple{Vararg{BitVector}} ? BitVector() : _vector(T, 0, 0)
-    foreach(part -> append!(result, _part(part)), parts)
+    count = _fold_in((n, part) -> n + Int64(length(_part(part))), 0, parts)
+    result = parts isa Tuple{Vararg{BitVector}} ? BitVector() : _vector(T, 0, count)
+    _fold_in((v, part) -> append!(v, _part(part)), result, parts)
     return result
 end
 @inline function _promote_parts(parts)

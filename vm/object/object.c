@@ -85,7 +85,7 @@ void *vm_get_field(VmThread *thread, void *object, int index)
     return NULL;
 }
 
-void *vm_new_tuple(VmThread *thread, void *const *elements, int count)
+static VmType *type_for(VmThread *thread, void *const *elements, int count)
 {
     VmRuntime *vm = thread->vm;
     VmType *types[count + 1];
@@ -93,12 +93,21 @@ void *vm_new_tuple(VmThread *thread, void *const *elements, int count)
     for (int i = 0; i < count; i++)
         types[i] = vm_exact_type_of(vm, elements[i]);
     VmType *type = vm_lay_out(vm, vm_tuple_type(vm, types, count));
-    if (!vm_unlock_within_budget(thread))
-        return NULL;
-    char *tuple = type->instance ? type->instance : vm_allocate(thread, type);
+    return vm_unlock_within_budget(thread) ? type : NULL;
+}
+
+void *vm_new_tuple(VmThread *thread, void *const *elements, int count, _Atomic(VmType *) *last)
+{
+    VmType *type = last ? *last : NULL;
+    for (int i = 0; type && i < count; i++)
+        type = type->parameters[i] == vm_type_of(elements[i]) ? type : NULL;
+    if (!type && (type = type_for(thread, elements, count)) && last)
+        *last = type;
+    char *tuple = !type ? NULL : type->instance ? type->instance : vm_allocate(thread, type);
     for (int i = 0; tuple && i < count; i++)
-        memcpy(tuple + type->fields[i].offset, types[i]->is_inline ? elements[i] : &elements[i],
-               vm_stored_size(types[i]));
+        memcpy(tuple + type->fields[i].offset,
+               type->fields[i].type->is_inline ? elements[i] : &elements[i],
+               vm_stored_size(type->fields[i].type));
     return tuple;
 }
 

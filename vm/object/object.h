@@ -45,10 +45,11 @@ void *vm_allocate_permanent(VmRuntime *vm, VmType *type, size_t size);
 void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes);
 void *vm_box_integer(VmThread *thread, int64_t value);
 void *vm_get_field(VmThread *thread, void *object, int index); // From 0. The object is rooted.
-void *vm_new_tuple(VmThread *thread, void *const *elements, int count); // They are rooted.
-bool vm_identical(const VmRuntime *vm, const void *a, const void *b);   // ===
-uint64_t vm_identity_hash(const VmRuntime *vm, const void *object);     // Agrees with ===.
-bool vm_is_well_typed(void *runtime, const void *object);               // For the heap verifier.
+// The elements are rooted. A caller whose count is fixed may keep the `last` type, to save a lock.
+void *vm_new_tuple(VmThread *thread, void *const *elements, int count, _Atomic(VmType *) *last);
+bool vm_identical(const VmRuntime *vm, const void *a, const void *b); // ===
+uint64_t vm_identity_hash(const VmRuntime *vm, const void *object);   // Agrees with ===.
+bool vm_is_well_typed(void *runtime, const void *object);             // For the heap verifier.
 
 VmString *vm_new_string(VmThread *thread, const char *bytes, size_t length); // NULL bytes: zeroes.
 VmString *vm_permanent_string(VmRuntime *vm, VmType *type, const char *bytes, size_t length);

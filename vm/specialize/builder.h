@@ -256,6 +256,7 @@ void depend_on(Builder *builder, VmDependents *dependents);
 // guess.c
 VmType *guess_of(const Value *value); // Or NULL.
 bool guess_is_worthwhile(const Builder *builder);
+bool guess_would_be_boxed(const Builder *builder, Site site); // If the call were simply inlined.
 // Goes on where `value` has the type `guess`, and adds the other path to `wrong`.
 Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wrong);
 void guess_mark_cold(Builder *builder, int first_block);

@@ -277,6 +277,8 @@ Value *call_value(Builder *builder, Value **arguments, int count, Value *keyword
     if (match->outcome == VM_MATCH_NONE || match->outcome == VM_MATCH_AMBIGUOUS)
         return no_method(builder, site);
     Value *result;
+    if (guess_would_be_boxed(builder, site))
+        return call_by_guessing(builder, site);
     if (match->outcome == VM_MATCH_ONE && try_to_inline(builder, match, signature, site, &result))
         return result;
     if (!signature->is_exact)

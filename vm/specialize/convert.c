@@ -208,7 +208,8 @@ IrRegister value_allocate(Builder *builder, VmType *type, Registers leaves)
 
 static bool new_tuple(VmThread *thread, VmSlot *slots)
 {
-    return vm_return(slots, vm_new_tuple(thread, &slots[1].p, (int)slots[0].i));
+    void *last = (void *)vm_position(thread)->site->data;
+    return vm_return(slots, vm_new_tuple(thread, &slots[1].p, (int)slots[0].i, last));
 }
 
 static IrRegister box_inexact_tuple(Builder *builder, Value *tuple)
@@ -217,8 +218,8 @@ static IrRegister box_inexact_tuple(Builder *builder, Value *tuple)
     arguments[0] = value_of_integer(builder, tuple->count);
     for (int i = 0; i < tuple->count; i++)
         arguments[i + 1] = value_boxed(builder, tuple->parts[i]);
-    return build_native(builder, new_tuple, NULL, builder->vm->types.any, arguments,
-                        tuple->count + 1)
+    return build_native(builder, new_tuple, VM_NEW(&builder->vm->arena, VmType *, 1),
+                        builder->vm->types.any, arguments, tuple->count + 1)
         ->reg;
 }
 

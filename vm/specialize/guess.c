@@ -19,6 +19,19 @@ bool guess_is_worthwhile(const Builder *builder)
            builder->guesses < DEEPEST_GUESSING && !runs_once(builder);
 }
 
+// A generic method asks what its argument is, and paths that answer alike are joined with a box.
+bool guess_would_be_boxed(const Builder *builder, Site site)
+{
+    bool has_struct = false;
+    for (int i = 1; i < site.count; i++) {
+        const Value *argument = site.arguments[i];
+        if (!argument->type->is_exact && !guess_of(argument))
+            return false;
+        has_struct |= argument->type->is_guess && argument->parts[0]->form == FORM_FIELDS;
+    }
+    return has_struct && guess_is_worthwhile(builder);
+}
+
 Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wrong)
 {
     bool has_registers = value->type->is_guess && guess == guess_of(value);
