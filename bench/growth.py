@@ -33,6 +33,11 @@ def script(n: int) -> str:
     return "".join(f"f{i}(x) = x + {i}; total = f{i}({i})\n" for i in range(n))
 
 
+def statements(n: int) -> str:
+    body = "".join(f"v{i} = x > {i} ? x : {i}; total += v{i}\n" for i in range(n))
+    return f"function f(x); total = 0\n{body}total end; f(3)"
+
+
 def dictionary(n: int) -> str:
     return f"d = Dict(i => i for i in 1:{n}); sum(i -> d[i], 1:{n})"
 
@@ -46,6 +51,7 @@ LOADS: list[tuple[str, int, Callable[[int], str]]] = [
     ("Threads", 5, threads),
     ("Methods of one function", 50, methods),
     ("Lines of script", 500, script),
+    ("Branches in one function", 50, statements),
     ("Entries of a `Dict`", 50_000, dictionary),
     ("Finalizers", 20_000, finalizers),
 ]

@@ -40,6 +40,7 @@ WIDER = ["search", "evaluator", "distance", "sieve", "records"]
 WIDER += ["queens", "events", "product", "machine", "trie"]
 WIDER += ["life", "tokens", "balanced", "compress", "clusters"]
 WIDER += ["document", "anagrams", "rays", "digits", "copying"]
+WIDER += ["paths", "bodies", "memo", "table", "hashing"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),

@@ -38,6 +38,7 @@ vm_sources = front_sources + base_sources + files(
   'specialize/decide.c',
   'specialize/emit.c',
   'specialize/evaluate.c',
+  'specialize/feedback.c',
   'specialize/guess.c',
   'specialize/instruction.c',
   'specialize/join.c',

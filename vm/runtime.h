@@ -89,7 +89,7 @@ struct VmRuntime {
     GcLock compiler_lock;
     VmBudget budget;
     VmArena arena;
-    VmTable symbols, interned_types, distinct_wheres, closures;
+    VmTable symbols, interned_types, distinct_wheres, closures, feedback;
     VM_LIST(VmType *) length_list;
     _Atomic(VmType **) lengths; // The items of `length_list`, for readers without the lock.
     int32_t type_count;
@@ -121,13 +121,6 @@ static inline void vm_push_roots(VmThread *thread, VmRoots *roots, void *const *
 static inline void vm_pop_roots(VmThread *thread)
 {
     thread->roots = thread->roots->previous;
-}
-
-// `gc_emit`, for a path that is too hot for a call when nobody observes.
-static inline void vm_announce(VmThread *thread, GcEventKind kind, const void *subject)
-{
-    if (__builtin_expect(thread->vm->options.gc.observer.events & GC_EVENT_BIT(kind), 0))
-        gc_emit(&thread->gc, kind, subject);
 }
 
 // Taking it is a possible safepoint.

@@ -74,6 +74,12 @@ class Limits(CommandTest):
         done = self.execute("bash", "-c", 'ulimit -v 500000; exec "$0"', COMMAND, input=entries)
         self.expect(done, 0, "10\n", "OutOfMemoryError")
 
+    def test_a_long_function_needs_no_more_than_linear_memory(self):
+        tests = f"using Test\n@testset begin\n{many('@test # + 1 == %', 2000)}\nend"
+        branches = f"function f(x)\n{many('v# = x > # ? x : #', 8000)}\nv9 end; print(f(3))"
+        self.assertIn("2000   2000", self.within(600, tests).stdout)
+        self.expect(self.within(600, branches), 0, "9")
+
     def test_deep_calls_work(self):
         text = "depth(n) = n == 0 ? 0 : depth(n - 1) + 1; print(depth(100_000))"
         self.expect(self.script(text), 0, "100000")

@@ -77,7 +77,22 @@ end
 # The result's element type depends on the values alone. The inferred `T` only saves looking at
 # them, and types an empty result.
 @inline function _collect_as(::Type{T}, items) where {T}
-    return _is_concrete(T) ? collect(T, items) : _narrowed(T, collect(Any, items))
+    _is_concrete(T) && return collect(T, items)
+    IteratorSize(items) isa HasShape{1} || return _narrowed(T, collect(Any, items))
+    next = iterate(items)
+    next === nothing && return _narrowed(T, Any[])
+    return _widening!(_vector(typeof(next[1]), 0, Int64(length(items))), items, next[1], next[2])
+end
+
+# Elements mostly have the type of the first, and are then stored with no box.
+function _widening!(v::Array{T,1}, items, x, state) where {T}
+    _push!(v, x)
+    while (next = iterate(items, state)) !== nothing
+        y, state = next
+        y isa T || return _widening!(collect(promote_typejoin(T, typeof(y)), v), items, y, state)
+        _push!(v, y)
+    end
+    return v
 end
 
 function _narrowed(inferred, v::Vector{Any})

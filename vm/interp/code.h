@@ -34,7 +34,7 @@ struct VmInstruction {
     };
     union {
         VmSlot k;
-        const VmInstruction *target;
+        const VmInstruction *target; // That of a call may be replaced while it runs.
     };
     const VmSite *site;
 };
@@ -43,8 +43,10 @@ struct VmInstruction {
 // `declared` says, knows that they have the exact types of `signature`, and calls the first of
 // them.
 typedef struct VmCode {
-    const VmInstruction *start;
-    int length;
+    // Better code may take its place, which `calls` are then aimed at. Frames finish on the old.
+    _Atomic(const VmInstruction *) start;
+    VM_LIST(VmInstruction *) calls;
+    int refinements;
     _Atomic bool is_stale; // A definition has changed. No new call should use it.
     uintptr_t *keys;       // Of an adapter's boxed arguments.
     VmType *signature, *keywords, *declared, *result;
@@ -59,9 +61,16 @@ typedef struct VmCode {
 // A call whose method is found at run time, by the types of its boxed arguments.
 typedef struct VmDynamicCall {
     _Atomic(struct VmAdapterCache *) cache;
+    _Atomic(const VmCode *) usual;  // Tried first once the call is hot, if it has one key or two.
+    uint16_t first_slot, last_slot; // Of those keys.
+    _Atomic int warm_up;            // The calls that are left until then.
     int key_count;
     uint16_t *key_slots; // Which arguments' slots hold the boxed ones.
     VmType *declared;    // A tuple: Any for those, and exact types or constants for the others.
+    // For feedback.c. `owner` is the code that makes the call, or NULL if that cannot be improved.
+    VmCode *owner;
+    uint64_t key;
+    int refinements, seen_before;
 } VmDynamicCall;
 
 typedef struct VmAdapterCache {
@@ -95,6 +104,11 @@ enum {
     // Below a frame that C called: the suspended position, its frame, and `return`.
     VM_BOUNDARY_SLOTS = 3,
 };
+
+static inline int vm_length_of_code(const VmInstruction *start)
+{
+    return start[-1].n;
+}
 
 static inline const VmInstruction *vm_position(const VmThread *thread)
 {
@@ -131,6 +145,7 @@ bool vm_enter_slowly(VmThread *thread, const VmInstruction *start, VmSlot *frame
 // dynamic.c
 VmDynamicCall *vm_new_dynamic_call(VmRuntime *vm, VmType *declared);
 const VmCode *vm_find_adapter(VmThread *thread, VmDynamicCall *call, const VmSlot *arguments);
+bool vm_heat_up(VmThread *thread, VmDynamicCall *call, const VmCode *adapter);
 
 // A type is keyed by itself, since methods can tell Type{Int} from Type{Bool}.
 static inline uintptr_t vm_key_of(const void *object)
@@ -162,6 +177,23 @@ static inline const VmCode *vm_cached_adapter(const VmDynamicCall *call, const V
         if (same == call->key_count)
             return atomic_load_explicit(&code->is_stale, memory_order_relaxed) ? NULL : code;
     }
+}
+
+// Racing threads may lose counts, or both reach zero. Neither matters.
+static inline bool vm_turns_hot(VmDynamicCall *call)
+{
+    int left = atomic_load_explicit(&call->warm_up, memory_order_relaxed);
+    if (left)
+        atomic_store_explicit(&call->warm_up, left - 1, memory_order_relaxed);
+    return left == 1;
+}
+
+static inline bool vm_suits(const VmCode *usual, const VmDynamicCall *call, const VmSlot *arguments)
+{
+    return usual && (uintptr_t)vm_type_of(arguments[call->first_slot].p) == usual->keys[0] &&
+           (uintptr_t)vm_type_of(arguments[call->last_slot].p) ==
+               usual->keys[call->key_count - 1] &&
+           !atomic_load_explicit(&usual->is_stale, memory_order_relaxed);
 }
 
 // listing.c

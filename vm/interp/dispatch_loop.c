@@ -5,6 +5,7 @@
 // collector, the unwinder and reports find it.
 #include "vm/interp/code.h"
 #include "vm/interp/direct_call.h"
+#include "vm/interp/pairs.h"
 #include "vm/object/method.h"
 #include "vm/object/native.h"
 
@@ -331,13 +332,18 @@ INLINE Outcome call(Machine *m, const VmInstruction *start)
     return enter(m, start);
 }
 
-LIKE(CALL, call(m, m->pc->target))
+LIKE(CALL, call(m, __atomic_load_n(&m->pc->target, __ATOMIC_ACQUIRE)))
 
 STEP(CALL_DYNAMIC)
 {
-    const VmCode *adapter = vm_cached_adapter(K.p, &B);
-    if (UNLIKELY(!adapter))
-        SLOWLY(adapter = vm_find_adapter(m->thread, K.p, &B));
+    VmDynamicCall *site = K.p;
+    const VmCode *adapter = site->usual;
+    if (UNLIKELY(!vm_suits(adapter, site, &B))) {
+        if (UNLIKELY(!(adapter = vm_cached_adapter(site, &B))))
+            SLOWLY(adapter = vm_find_adapter(m->thread, site, &B));
+        else if (UNLIKELY(vm_turns_hot(site)))
+            SLOWLY(vm_heat_up(m->thread, site, adapter));
+    }
     return call(m, adapter->start);
 }
 
@@ -455,7 +461,7 @@ LIKE(KEEP, abort(), FAILS)
 LIKE(BRANCH, abort(), FAILS)
 LIKE(UNREACHABLE, abort(), FAILS)
 
-// The loop. Each opcode has a label, and so has each pair of common ones.
+// The loop. Each opcode has a label, and so has each pair in pairs.h.
 
 // clang-format off
 #define DO(name)                                  \
@@ -473,7 +479,7 @@ LIKE(UNREACHABLE, abort(), FAILS)
 bool vm_run(VmThread *thread, const VmCode *code, VmSlot *frame)
 {
 #define VM_OPCODE LABEL
-    static const void *const labels[] = {VM_EACH_OPCODE VM_EACH_PAIR(PAIR_LABEL)};
+    static const void *const labels[] = {VM_EACH_OPCODE VM_PAIRS(PAIR_LABEL)};
 #undef VM_OPCODE
     // To the callee, C looks like a call with no site, which is followed by RETURN_TO_C.
     static const VmInstruction boundary[] = {{.handler = &&CALL}, {.handler = &&RETURN_TO_C}};
@@ -500,7 +506,7 @@ stop:
 
 #define VM_OPCODE ALONE
     VM_EACH_OPCODE
-    VM_EACH_PAIR(PAIR)
+    VM_PAIRS(PAIR)
 }
 
 const void *const *vm_handlers(void)

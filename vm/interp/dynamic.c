@@ -28,6 +28,8 @@ VmDynamicCall *vm_new_dynamic_call(VmRuntime *vm, VmType *declared)
             call->key_slots[call->key_count++] = (uint16_t)slot;
         slot += vm_slot_count(vm, declared->parameters[i]);
     }
+    call->first_slot = call->key_count ? call->key_slots[0] : 0;
+    call->last_slot = call->key_count ? call->key_slots[call->key_count - 1] : 0;
     return call;
 }
 
@@ -82,13 +84,26 @@ const VmCode *vm_find_adapter(VmThread *thread, VmDynamicCall *call, const VmSlo
             keys[key++] = vm_key_of(object);
         }
     }
-    VmCode *adapter =
-        vm_adapter(vm, call->declared, vm_tuple_type(vm, exact, count), vm->types.any);
+    VmType *signature = vm_tuple_type(vm, exact, count);
+    vm_note_types(vm, call, signature);
+    VmCode *adapter = vm_adapter(vm, call->declared, signature, vm->types.any);
     if (!adapter->keys)
         adapter->keys = keys;
     if (adapter->start)
         remember(vm, call, adapter);
     return vm_end_compiling(thread) ? adapter : NULL;
+}
+
+// Improving code is optional, so it is left out where compiling could fail.
+bool vm_heat_up(VmThread *thread, VmDynamicCall *call, const VmCode *adapter)
+{
+    if (call->key_count == 1 || call->key_count == 2)
+        call->usual = adapter;
+    if (!call->owner || thread->gc.region || vm_c_stack_is_low(thread))
+        return true;
+    vm_lock_compiler(thread);
+    vm_note_hot_call(thread->vm, call);
+    return vm_end_compiling(thread);
 }
 
 static VmDynamicCall *call_from_c(VmThread *thread, int count)

@@ -24,12 +24,13 @@ static void print_site(FILE *out, const VmSite *site)
 
 void vm_print_code(FILE *out, const VmCode *code)
 {
-    for (int i = 0; i < code->length; i++) {
-        const VmInstruction *at = &code->start[i];
+    const VmInstruction *start = code->start;
+    for (int i = 0; i < vm_length_of_code(start); i++) {
+        const VmInstruction *at = &start[i];
         VmOpcode opcode = opcode_of(at);
         fprintf(out, "%4d  %-24s", i, vm_opcode_name(opcode));
         if (opcode >= VM_JUMP && opcode <= VM_POLL_COUNT_UP)
-            fprintf(out, " b=%d c=%d -> %td", at->b, at->n, at->target - code->start);
+            fprintf(out, " b=%d c=%d -> %td", at->b, at->n, at->target - start);
         else
             fprintf(out, " a=%d b=%d c=%d d=%d k=%#" PRIx64, at->a, at->b, at->c, at->d, at->k.u);
         if (at->site)

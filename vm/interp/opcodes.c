@@ -1,6 +1,8 @@
 // What the tables of opcodes.h say about each opcode, for the specialiser.
 #include "vm/interp/opcodes.h"
 
+#include "vm/interp/pairs.h"
+
 // clang-format off
 static const struct {
     char name[31];
@@ -33,27 +35,27 @@ const char *vm_opcode_name(VmOpcode opcode)
     return opcodes[opcode].name;
 }
 
-#define FIRST(name, unused) VM_##name,
-#define SECOND(unused, name) VM_##name,
-static const uint16_t firsts[] = {VM_FIRSTS(FIRST, )}, seconds[] = {VM_SECONDS(, SECOND)};
-enum {
-    FIRST_COUNT = sizeof firsts / sizeof *firsts,
-    SECOND_COUNT = sizeof seconds / sizeof *seconds
-};
+#define NUMBER(first, second) first##_THEN_##second,
+enum { VM_PAIRS(NUMBER) };
 
 int vm_handler_number(VmOpcode opcode, VmOpcode next)
 {
-    for (int row = 0; row < FIRST_COUNT; row++)
-        for (int column = 0; firsts[row] == opcode && column < SECOND_COUNT; column++)
-            if (seconds[column] == next)
-                return VM_OPCODE_COUNT + row * SECOND_COUNT + column;
-    return (int)opcode;
+#define CASE(first, second)                         \
+    case VM_##first *VM_OPCODE_COUNT + VM_##second: \
+        return VM_OPCODE_COUNT + first##_THEN_##second;
+    switch (opcode * VM_OPCODE_COUNT + next) {
+        VM_PAIRS(CASE)
+    default:
+        return (int)opcode;
+    }
 }
 
 VmOpcode vm_first_opcode(int handler_number)
 {
-    int pair = handler_number - VM_OPCODE_COUNT;
-    return pair < 0 ? handler_number : firsts[pair / SECOND_COUNT];
+#define FIRST(first, second) VM_##first,
+    static const uint16_t firsts[] = {VM_PAIRS(FIRST)};
+    return handler_number < VM_OPCODE_COUNT ? handler_number
+                                            : firsts[handler_number - VM_OPCODE_COUNT];
 }
 
 bool vm_compute(VmOpcode opcode, VmSlot b, VmSlot c, VmSlot *result)

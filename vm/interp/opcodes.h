@@ -177,7 +177,7 @@ enum {
     X(ATOMIC, 0)            /* a = the old value of a field of b; k is a VmAtomic */             \
     X(LOAD_GLOBAL, VM_SITE) /* a = the value of binding k */                                     \
     X(STORE_GLOBAL, 0)      /* The value of binding k = b */                                     \
-    X(ENTRY, VM_SITE)       /* Stands before a function's code, and is never run. */             \
+    X(ENTRY, VM_SITE)       /* Stands before a function's n instructions. Not run. */            \
     X(CALL, VM_SITE | VM_OUTGOING)         /* a = the result of the code at `target` */          \
     X(CALL_DYNAMIC, VM_SITE | VM_OUTGOING) /* The same; k is the VmDynamicCall that finds it. */ \
     X(CALL_NATIVE, VM_SITE | VM_OUTGOING)  /* The same, for the VmNativeFunction k */            \
@@ -221,20 +221,6 @@ typedef enum VmOpcode {
 #undef VM_OPCODE
     VM_OPCODE_COUNT
 } VmOpcode;
-
-// A dispatch costs more than most instructions do. So where one of the commonest instructions is
-// followed by another, a single handler runs both. The second stays in place, for jumps to it.
-#define VM_FIRSTS(X, Y)                                                                          \
-    X(LITERAL, Y) X(MOVE, Y) X(LOAD_WORD, Y) X(LOAD_REFERENCE, Y) X(GET_WORD, Y) X(LENGTH, Y)    \
-    X(ADD, Y) X(ADD_K, Y) X(SUBTRACT_K, Y) X(IF_EQUAL_N, Y) X(IF_NOT_EQUAL_N, Y)                 \
-    X(IF_NOT_TYPE_N, Y)
-#define VM_SECONDS(first, X)                                                                     \
-    X(first, LITERAL) X(first, MOVE) X(first, LOAD_WORD) X(first, LOAD_REFERENCE)                \
-    X(first, GET_WORD) X(first, GET_REFERENCE) X(first, SET_WORD) X(first, LENGTH) X(first, ADD) \
-    X(first, ADD_K) X(first, IF_EQUAL_N) X(first, IF_NOT_EQUAL_N) X(first, IF_LESS)              \
-    X(first, IF_LESS_EQUAL) X(first, IF_NOT_TYPE_N) X(first, JUMP) X(first, POLL_COUNT_UP)       \
-    X(first, CALL) X(first, CALL_NATIVE) X(first, RETURN)
-#define VM_EACH_PAIR(X) VM_FIRSTS(VM_SECONDS, X)
 // clang-format on
 
 // `opcode` is one of the four for VM_INT8.
@@ -252,7 +238,7 @@ static inline bool vm_is_binary(VmOpcode opcode)
 
 int vm_opcode_traits(VmOpcode opcode);
 const char *vm_opcode_name(VmOpcode opcode);
-// Handlers are numbered by opcode, and those of the pairs come after.
+// Handlers are numbered by opcode, and those of pairs.h come after.
 int vm_handler_number(VmOpcode opcode, VmOpcode next);
 VmOpcode vm_first_opcode(int handler_number);
 // Computes a unary or binary operation or a division. Returns false for any other, or an error.

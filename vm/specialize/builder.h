@@ -253,6 +253,17 @@ Value *call_dynamically(Builder *builder, Site site);
 bool runs_once(const Builder *builder); // It is top-level code, outside any loop.
 void depend_on(Builder *builder, VmDependents *dependents);
 
+// feedback.c
+enum { VM_MOST_SEEN = 3 };
+typedef struct VmFeedback {
+    uint64_t key;
+    int count; // One more than the most means that the call meets too many types to guess.
+    VmType *signatures[VM_MOST_SEEN + 1];
+} VmFeedback;
+
+const VmFeedback *feedback_for(const Builder *builder, Site site); // Or NULL.
+void feedback_prepare(const Builder *builder, Site site, VmDynamicCall *call);
+
 // guess.c
 VmType *guess_of(const Value *value); // Or NULL.
 bool guess_is_worthwhile(const Builder *builder);
@@ -265,6 +276,7 @@ Value *call_by_guessing(Builder *builder, Site site);
 // specialize.c. NULL if that would never end, or needs more of the C stack than is left.
 VmCode *specialize_method(Builder *builder, const VmMatch *match, VmType *signature,
                           VmType *keywords);
+void specialize_again(VmRuntime *vm, VmCode *code); // With the guesses that it can make by now.
 
 // The builtins' files.
 IrRegister build_reinterpretation(Builder *builder, VmScalar to, VmScalar from, IrRegister reg);

@@ -84,6 +84,7 @@ Value *call_dynamically(Builder *builder, Site site)
     }
     IrInstruction call = {VM_CALL_DYNAMIC,
                           .k.p = vm_new_dynamic_call(vm, vm_tuple_type(vm, declared, count))};
+    feedback_prepare(builder, site, call.k.p);
     return build_outgoing(builder, call, registers, vm->types.any, true);
 }
 

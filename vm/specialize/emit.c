@@ -237,7 +237,7 @@ static const VmInstruction *finish(Emitter *emitter, VmArena *calls_arena, IrCal
     for (int i = 0; i < emitter->code.count; i++)
         if (code[i].handler == emitter->handlers[VM_CALL])
             VM_PUSH(calls_arena, *calls, &code[i]);
-    emitter->ir->emitted = emitter->code.count - 1;
+    code->n = emitter->code.count - 1;
     return code + 1;
 }
 

@@ -1,9 +1,9 @@
 // Speeds up calls on values whose types inference cannot know, by guessing them.
 //
-// A guess comes from a global's present value, from the other operand of an operator, or from the
-// program's own methods. The code tests it, and makes the dynamic call if it is wrong, so a guess
-// never changes an answer. The result has a guessed type: Any, but with registers for the likely
-// case. So `a * b + c` boxes nothing in between.
+// A guess comes from the types that the call has met, from a global's present value, from the other
+// operand of an operator, or from the program's own methods. The code tests it, and makes the
+// dynamic call if it is wrong, so a guess never changes an answer. The result has a guessed type:
+// Any, but with registers for the likely case. So `a * b + c` boxes nothing in between.
 #include "vm/specialize/builder.h"
 
 enum { MOST_GUESSED_METHODS = 8, DEAREST_GUESSED_OPERATOR = 8, DEEPEST_GUESSING = 4 };
@@ -90,10 +90,33 @@ static void guess_from_methods(Builder *builder, Site site, int unknown, Guesses
         guesses->count = 0;
 }
 
+// A type as an argument is left to the dynamic call, since testing for one is slow.
+static void guess_from_feedback(Builder *builder, Site site, Guesses *guesses)
+{
+    const VmFeedback *feedback = feedback_for(builder, site);
+    for (int row = 0; feedback && row < feedback->count; row++) {
+        const VmType *seen = feedback->signatures[row];
+        bool fits = seen->count == site.count;
+        for (int i = 0; fits && i < site.count; i++) {
+            VmType *type = seen->parameters[i], *known = site.arguments[i]->type;
+            fits = type->kind == VM_TYPE_VALUE
+                       ? known->is_exact
+                       : type == known ||
+                             (type->is_exact && type->family != builder->vm->type_family &&
+                              vm_subtype(builder->vm, type, known));
+        }
+        if (fits)
+            VM_PUSH(builder->arena, *guesses, seen->parameters);
+    }
+}
+
 // Returns whether the guess is a mere hunch, to be dropped unless the call turns out to be cheap.
 static bool make_guesses(Builder *builder, Site site, Guesses *guesses)
 {
     VmRuntime *vm = builder->vm;
+    guess_from_feedback(builder, site, guesses);
+    if (guesses->count)
+        return false;
     VmType **types = types_of(builder, site), *operand = vm->types.int64;
     int unknown = 0, unknown_count = 0;
     for (int i = 0; i < site.count; i++) {

@@ -60,7 +60,6 @@ typedef struct Ir {
     VM_LIST(IrBlock *) blocks; // After ir_simplify, in an order to run them in.
     const VmPlace *place;
     bool keeps_loops_whole; // No block is copied, so each loop has one way in.
-    int emitted;            // The number of instructions, after ir_emit.
 } Ir;
 
 static inline IrInstruction *ir_terminator(const IrBlock *block)

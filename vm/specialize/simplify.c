@@ -19,10 +19,21 @@ IrRegister ir_new_constant(Ir *ir, VmScalar scalar, VmSlot value)
     return ir->registers.count - 1;
 }
 
-static bool is_cold(const IrBlock *block)
+// A block is seldom run if it ends in an error, or if only such blocks lead to it.
+static void spread_coldness(IrBlock **postorder, int count)
 {
-    VmOpcode last = ir_terminator(block)->opcode;
-    return block->is_cold || last == VM_THROW || last == VM_UNREACHABLE;
+    for (int i = 0; i < count - 1; i++)
+        postorder[i]->index = false; // Whether a warm block leads to it.
+    postorder[count - 1]->index = true;
+    for (int i = count - 1; i >= 0; i--) {
+        IrBlock *block = postorder[i];
+        VmOpcode last = ir_terminator(block)->opcode;
+        block->is_cold |= !block->index || last == VM_THROW || last == VM_UNREACHABLE;
+        block->is_cold &= i < count - 1;
+        for (int j = 0; j < 3 && !block->is_cold; j++)
+            if (ir_successor(block, j))
+                ir_successor(block, j)->index = true;
+    }
 }
 
 // Keeps the reachable blocks, in reverse postorder, with those that are seldom run last.
@@ -48,10 +59,11 @@ static void order_blocks(Ir *ir)
             stack[depth++] = next;
         }
     }
+    spread_coldness(postorder, finished);
     ir->blocks.count = 0;
     for (int cold = 0; cold < 2; cold++)
         for (int i = finished - 1; i >= 0; i--)
-            if ((postorder[i] != ir->entry && is_cold(postorder[i])) == cold) {
+            if (postorder[i]->is_cold == cold) {
                 postorder[i]->index = ir->blocks.count;
                 ir->blocks.items[ir->blocks.count++] = postorder[i];
             }

@@ -93,20 +93,15 @@ static void build_return(Builder *builder, Value *value)
     ir_simplify(&builder->ir);
 }
 
-static void emit(Builder *builder, Value *value)
+// NULL if a limit has been passed.
+static const VmInstruction *emit(Builder *builder, Value *value)
 {
     VmRuntime *vm = builder->vm;
-    VmCode *code = builder->code;
     if (vm_is_over_budget(&vm->budget))
-        return;
+        return NULL;
     build_return(builder, value);
     ir_select(&builder->ir);
-    code->start = ir_emit(&builder->ir, &vm->compiler->arena, &vm->compiler->calls);
-    code->length = builder->ir.emitted;
-    if (code->start)
-        return;
-    open_builder(builder, vm, builder->arena, code);
-    emit(builder, build_native(builder, refuse_frame, NULL, vm->types.bottom, NULL, 0));
+    return ir_emit(&builder->ir, &vm->compiler->arena, &vm->compiler->calls);
 }
 
 static void infer(VmRuntime *vm, VmInference *inference)
@@ -125,8 +120,11 @@ static void infer(VmRuntime *vm, VmInference *inference)
             code->result =
                 guesses > MOST_GUESSES ? vm->types.any : vm_merge_types(vm, guess, value->type);
         bool settled = code->result == guess || !inference->guess_is_used;
-        if (settled)
-            emit(&builder, value);
+        if (settled && !(code->start = emit(&builder, value))) {
+            open_builder(&builder, vm, &arena, code);
+            code->start = emit(
+                &builder, build_native(&builder, refuse_frame, NULL, vm->types.bottom, NULL, 0));
+        }
         vm_arena_free(&arena);
         if (settled)
             break;
@@ -140,6 +138,23 @@ static void infer(VmRuntime *vm, VmInference *inference)
                                                            : INT32_MAX;
     if (inference->shallowest_guess == INT32_MAX)
         compiler->provisional.count = first_provisional;
+}
+
+// Calls are aimed only now, when all that they lead to has been written.
+static void close_compiler(VmRuntime *vm)
+{
+    VmCompiler *compiler = vm->compiler;
+    for (int i = 0; i < compiler->calls.count; i++) {
+        VmCode *callee = compiler->calls.items[i]->k.p;
+        compiler->calls.items[i]->target = callee->start;
+        VM_PUSH(&vm->arena, callee->calls, compiler->calls.items[i]);
+    }
+    for (int i = 0; i < compiler->made.count; i++) {
+        compiler->made.items[i]->inference = NULL;
+        compiler->made.items[i]->is_stale |= vm->budget.excess != NULL;
+    }
+    vm_arena_free(&compiler->arena);
+    vm->compiler = NULL;
 }
 
 static VmCode *compile(VmRuntime *vm, VmCode model)
@@ -163,17 +178,32 @@ static VmCode *compile(VmRuntime *vm, VmCode model)
     infer(vm, inference);
     compiler->innermost = inference->outer;
     inference->is_open = false;
-    if (compiler != &outermost)
-        return code;
-    for (int i = 0; i < outermost.calls.count; i++)
-        outermost.calls.items[i]->target = ((VmCode *)outermost.calls.items[i]->k.p)->start;
-    for (int i = 0; i < outermost.made.count; i++) {
-        outermost.made.items[i]->inference = NULL;
-        outermost.made.items[i]->is_stale |= vm->budget.excess != NULL;
-    }
-    vm_arena_free(&outermost.arena);
-    vm->compiler = NULL;
+    if (compiler == &outermost)
+        close_compiler(vm);
     return code;
+}
+
+// Its callers rely on its result's type, so that stays. If a limit is passed, so does the code.
+void specialize_again(VmRuntime *vm, VmCode *code)
+{
+    VmCompiler compiler = {0};
+    VmArena arena = {0};
+    Builder builder;
+    vm->compiler = &compiler;
+    code->refinements++;
+    open_builder(&builder, vm, &arena, code);
+    Value *value = build_body(&builder, code);
+    const VmInstruction *start =
+        !value || vm_subtype(vm, value->type, code->result) ? emit(&builder, value) : NULL;
+    vm_arena_free(&arena);
+    close_compiler(vm);
+    if (start && !vm->budget.excess) {
+        code->start = start;
+        for (int i = 0; i < code->calls.count; i++)
+            __atomic_store_n(&code->calls.items[i]->target, start, __ATOMIC_RELEASE);
+    }
+    if (!vm->budget.is_out_of_memory)
+        vm->budget.excess = NULL;
 }
 
 // The newest code like `model`, stale or not.

@@ -22,3 +22,7 @@ void *vm_fold(VmRuntime *vm, const CoreLambda *lambda, VmType **statics);
 
 int vm_slot_count(VmRuntime *vm, VmType *type);
 const struct VmBuiltin *vm_find_builtin(const VmRuntime *vm, const char *name);
+
+// feedback.c. Both need the compiler's lock. The second may make the call's code again.
+void vm_note_types(VmRuntime *vm, const VmDynamicCall *call, VmType *signature);
+void vm_note_hot_call(VmRuntime *vm, const VmDynamicCall *call);
