@@ -41,6 +41,7 @@ WIDER += ["queens", "events", "product", "machine", "trie"]
 WIDER += ["life", "tokens", "balanced", "compress", "clusters"]
 WIDER += ["document", "anagrams", "rays", "digits", "copying"]
 WIDER += ["paths", "bodies", "memo", "table", "hashing"]
+WIDER += ["cache", "heat", "sudoku", "grammar", "sampling"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),

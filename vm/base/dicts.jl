@@ -60,7 +60,9 @@ function _insert_all!(d, entries)
 end
 
 # The number of the key's entry, or 0.
-@inline function _entry(d::Dict, key, code::UInt64=hash(key)::UInt64)
+@inline function _entry(d::Dict{K}, key, code::UInt64=hash(key)::UInt64) where {K}
+    (K === Int64 || K === Symbol) && key isa K &&
+        return _native(:table_find_word, Int64, d, code, key)
     i = _native(:table_find, Int64, d, code, 0)
     i == 0 && return 0
     return isequal(key, _key(d, i)) ? i : _later_entry(d, key, code, i)
@@ -160,6 +162,7 @@ end
 
 length(d::Dict) = _length(d.entries) - d.deleted
 function sizehint!(d::Dict, n::Integer)
+    n < 1 << 30 && sizehint!(d.entries, n)
     return n > d.room ? _alone_in(() -> _rebuild!(d, Int64(n)), d) : d
 end
 empty!(d::Dict) = _alone_in(() -> _rebuild!(_truncate!(d, 0), 0), d)

@@ -1,4 +1,4 @@
-// The hash of text, and the probing behind Dict. Its keys are compared in dicts.jl, not here.
+// The hash of text, and the probing behind Dict. Most keys are compared in dicts.jl, not here.
 //
 // The table's size is a power of two. A slot is 0 while it is free. Otherwise its low bits, those
 // of `size - 1`, hold an entry's number, and the others a tag from that entry's hash. So a search
@@ -63,11 +63,11 @@ typedef struct Dict {
     _Atomic(VmVector *) slots;
 } Dict;
 
-// The hash of entry `number`, which is its first field.
-static inline uint64_t hash_of(const VmVector *vector, VmElements entries, size_t number)
+// An entry's first word is its hash, and its key follows.
+static inline const uint64_t *words_of(const VmVector *vector, VmElements entries, size_t number)
 {
     size_t size = vm_type_of(vector)->buffer->layout.element_size;
-    return *(const uint64_t *)((const char *)entries.data + (number - 1) * size);
+    return (const uint64_t *)((const char *)entries.data + (number - 1) * size);
 }
 
 typedef struct Probe {
@@ -97,7 +97,7 @@ static inline uint32_t *find_slot(Probe probe, uint32_t after)
 }
 
 // The next entry after `after` that may have the hash, or 0.
-static uint64_t table_find(VmSlot dict, VmSlot hash, VmSlot after)
+static inline uint64_t table_find(VmSlot dict, VmSlot hash, VmSlot after)
 {
     const Dict *table = dict.p;
     const VmVector *slots = table->slots;
@@ -110,8 +110,20 @@ static uint64_t table_find(VmSlot dict, VmSlot hash, VmSlot after)
     VmElements entries = vm_elements(table->entries);
     uint64_t found = 0;
     for (size_t number = entries.count; number > after.u; number--)
-        found = hash_of(table->entries, entries, number) == (hash.u | 1) ? number : found;
+        found = *words_of(table->entries, entries, number) == (hash.u | 1) ? number : found;
     return found;
+}
+
+// The entry itself, or 0, where keys are one word and are equal only if that is.
+static uint64_t table_find_word(VmSlot dict, VmSlot hash, VmSlot key)
+{
+    const VmVector *vector = ((const Dict *)dict.p)->entries;
+    VmElements entries = vm_elements(vector);
+    uint64_t number = 0;
+    do
+        number = table_find(dict, hash, (VmSlot){.u = number});
+    while (number - 1 < entries.count && words_of(vector, entries, number)[1] != key.u);
+    return number;
 }
 
 // Gives a slot to each entry from `first` on. Only a race can leave none for one.
@@ -119,7 +131,7 @@ static uint64_t link_from(const VmVector *slots, const VmVector *vector, VmEleme
                           size_t first)
 {
     for (size_t number = first; number && number <= entries.count; number++) {
-        Probe probe = start_probe(slots, hash_of(vector, entries, number));
+        Probe probe = start_probe(slots, *words_of(vector, entries, number));
         uint32_t *slot = find_slot(probe, probe.mask);
         if (slot && number < probe.mask)
             *slot = probe.tag | (uint32_t)number;
@@ -155,6 +167,7 @@ const VmNative vm_hash_table_natives[] = {
     {"text_hash", text_hash},
     {"string_hash", .quick = string_hash},
     {"table_find", .quick = table_find},
+    {"table_find_word", .quick = table_find_word},
     {"table_fill", .quick = table_fill},
     {"table_link", .quick = table_link},
     {"table_unlink", .quick = table_unlink},

@@ -6,7 +6,12 @@ struct Set{T} <: AbstractSet{T}
     dict::Dict{T,Nothing}
     Set{T}() where {T} = new{T}(Dict{T,Nothing}())
 end
-Set{T}(items) where {T} = union!(Set{T}(), items)
+function Set{T}(items) where {T}
+    s = Set{T}()
+    # A long vector may have few elements that differ.
+    items isa Vector && sizehint!(s, min(length(items), 64))
+    return union!(s, items)
+end
 Set() = Set{Any}()
 Set(items) = IteratorEltype(items) isa HasEltype ? Set{eltype(items)}(items) : Set(collect(items))
 
@@ -50,12 +55,13 @@ function _keep!(s, wanted::Bool, others)
     foreach(other -> (set = _as_set(other); filter!(x -> (x in set) == wanted, s)), others)
     return s isa AbstractSet ? s : unique!(s)
 end
+_added!(s, items) = s isa AbstractSet ? union!(s, items) : append!(s, items)
 intersect!(s, others...) = _keep!(s, true, others)
 function intersect(items, others...)
-    return intersect!(union!(_room_for_elements(items, others...), items), others...)
+    return intersect!(_added!(_room_for_elements(items, others...), items), others...)
 end
 setdiff!(s, others...) = _keep!(s, false, others)
-setdiff(items, others...) = setdiff!(union(items), others...)
+setdiff(items, others...) = setdiff!(_added!(_room_for_elements(items), items), others...)
 symdiff(a, b) = union(setdiff(a, b), setdiff(b, a))
 symdiff(a, b, c, others...) = symdiff(symdiff(a, b), c, others...)
 function symdiff!(s::AbstractSet, items)

@@ -65,7 +65,8 @@ typedef struct Builder {
     int cost;          // Roughly, the instructions so far.
     int hopeless_cost; // Past it, the method being inlined is abandoned, and will be called.
     bool is_abandoned;
-    int inlined; // How many methods so far.
+    int inlined;                      // How many methods so far.
+    int dynamic_calls, guessed_calls; // So far. Each of the second falls back on one of the first.
     bool is_folding;
     int wants_guesses;         // It is evaluating what a loop will run over.
     int guesses, inlines_only; // How deep it is in guessed code, and in code built on a hunch.
@@ -114,7 +115,7 @@ typedef struct LocalsMark {
 
 typedef struct Checkpoint {
     IrBlock *block;
-    int instructions, blocks, cost;
+    int instructions, blocks, cost, dynamic_calls, guessed_calls;
 } Checkpoint;
 
 // A call. `arguments` begins with the callee.
@@ -267,6 +268,7 @@ void feedback_prepare(const Builder *builder, Site site, VmDynamicCall *call);
 // guess.c
 VmType *guess_of(const Value *value); // Or NULL.
 bool guess_is_worthwhile(const Builder *builder);
+bool guess_covers(Site site); // Each argument has an exact type or a likely one.
 bool guess_would_be_boxed(const Builder *builder, Site site); // If the call were simply inlined.
 // Goes on where `value` has the type `guess`, and adds the other path to `wrong`.
 Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wrong);

@@ -58,8 +58,12 @@ static Value *buffer(Builder *builder, Call call)
 
 static Value *address_in(Builder *builder, const Value *object, size_t offset)
 {
+    // It is never the object's own register, which is a root.
     IrInstruction add = {VM_ADD, .operands = {object->reg, build_word(builder, (int64_t)offset)}};
-    return value_in(builder, builder->vm->types.raw_pointer, build_result(builder, VM_UINT64, add));
+    return value_in(builder, builder->vm->types.raw_pointer,
+                    value_is_constant(builder, object)
+                        ? build_word(builder, value_bits(builder, object).i + (int64_t)offset)
+                        : build_result(builder, VM_UINT64, add));
 }
 
 static Value *data(Builder *builder, Call call)

@@ -84,6 +84,7 @@ Value *call_dynamically(Builder *builder, Site site)
     }
     IrInstruction call = {VM_CALL_DYNAMIC,
                           .k.p = vm_new_dynamic_call(vm, vm_tuple_type(vm, declared, count))};
+    builder->dynamic_calls++;
     feedback_prepare(builder, site, call.k.p);
     return build_outgoing(builder, call, registers, vm->types.any, true);
 }
@@ -214,6 +215,18 @@ static bool may_inline(Builder *builder, VmMethod *method, const VmType *signatu
            method->tree_size <= LARGEST_INLINED_TREE;
 }
 
+// A method that was inlined for unknown types may make several dynamic calls, where one call of the
+// method itself would find all the types. Nothing is lost by that if its result is unknown too.
+static bool is_better_dispatched(const Builder *builder, Checkpoint start, Site site,
+                                 const Value *result)
+{
+    int calls = builder->dynamic_calls - start.dynamic_calls;
+    if (!guess_covers(site))
+        calls -= builder->guessed_calls - start.guessed_calls;
+    return calls > 1 && result && guess_is_worthwhile(builder) &&
+           (result->type == builder->vm->types.any || result->type->is_guess);
+}
+
 static bool try_to_inline(Builder *builder, VmMatch *match, VmType *signature, Site site,
                           Value **result)
 {
@@ -236,6 +249,10 @@ static bool try_to_inline(Builder *builder, VmMatch *match, VmType *signature, S
     *result = evaluate_lambda(builder, lambda, signature, match->statics, site.arguments,
                               site.count, site.keywords);
     builder->hopeless_cost = hopeless_cost;
+    if (!signature->is_exact && is_better_dispatched(builder, checkpoint, site, *result)) {
+        build_rollback(builder, checkpoint);
+        return false;
+    }
     if (is_forced)
         return true;
     int cost = builder->cost - checkpoint.cost;

@@ -19,17 +19,22 @@ bool guess_is_worthwhile(const Builder *builder)
            builder->guesses < DEEPEST_GUESSING && !runs_once(builder);
 }
 
+bool guess_covers(Site site)
+{
+    for (int i = 1; i < site.count; i++)
+        if (!site.arguments[i]->type->is_exact && !guess_of(site.arguments[i]))
+            return false;
+    return true;
+}
+
 // A generic method asks what its argument is, and paths that answer alike are joined with a box.
 bool guess_would_be_boxed(const Builder *builder, Site site)
 {
     bool has_struct = false;
-    for (int i = 1; i < site.count; i++) {
-        const Value *argument = site.arguments[i];
-        if (!argument->type->is_exact && !guess_of(argument))
-            return false;
-        has_struct |= argument->type->is_guess && argument->parts[0]->form == FORM_FIELDS;
-    }
-    return has_struct && guess_is_worthwhile(builder);
+    for (int i = 1; i < site.count; i++)
+        has_struct |=
+            site.arguments[i]->type->is_guess && site.arguments[i]->parts[0]->form == FORM_FIELDS;
+    return has_struct && guess_covers(site) && guess_is_worthwhile(builder);
 }
 
 Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wrong)
@@ -203,6 +208,7 @@ Value *call_by_guessing(Builder *builder, Site site)
     join_add(builder, &end, call_dynamically(builder, site));
     guess_mark_cold(builder, first_cold);
     builder->cost = cost + 2;
+    builder->guessed_calls++;
     end.type = is_unboxed ? vm_guessed_type(builder->vm, likely) : builder->vm->types.any;
     Value *result = join_close(builder, &end);
     if (result)

@@ -194,7 +194,7 @@ Value *build_message(Builder *builder, const char *type, const char *message)
 Checkpoint build_checkpoint(const Builder *builder)
 {
     return (Checkpoint){builder->block, builder->block->code.count, builder->ir.blocks.count,
-                        builder->cost};
+                        builder->cost,  builder->dynamic_calls,     builder->guessed_calls};
 }
 
 void build_rollback(Builder *builder, Checkpoint checkpoint)
@@ -204,6 +204,8 @@ void build_rollback(Builder *builder, Checkpoint checkpoint)
     checkpoint.block->successors[0] = checkpoint.block->successors[1] = NULL;
     builder->ir.blocks.count = checkpoint.blocks;
     builder->cost = checkpoint.cost;
+    builder->dynamic_calls = checkpoint.dynamic_calls;
+    builder->guessed_calls = checkpoint.guessed_calls;
     for (Scope *scope = builder->frame ? builder->frame->scopes : NULL; scope; scope = scope->outer)
         while (scope->join && scope->join->edges.count &&
                scope->join->edges.items[scope->join->edges.count - 1].block->index >=

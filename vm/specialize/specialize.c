@@ -104,6 +104,16 @@ static const VmInstruction *emit(Builder *builder, Value *value)
     return ir_emit(&builder->ir, &vm->compiler->arena, &vm->compiler->calls);
 }
 
+static const VmInstruction *emit_or_refuse(Builder *builder, Value *value)
+{
+    const VmInstruction *start = emit(builder, value);
+    if (start)
+        return start;
+    VmRuntime *vm = builder->vm;
+    open_builder(builder, vm, builder->arena, builder->code);
+    return emit(builder, build_native(builder, refuse_frame, NULL, vm->types.bottom, NULL, 0));
+}
+
 static void infer(VmRuntime *vm, VmInference *inference)
 {
     VmCompiler *compiler = vm->compiler;
@@ -120,11 +130,8 @@ static void infer(VmRuntime *vm, VmInference *inference)
             code->result =
                 guesses > MOST_GUESSES ? vm->types.any : vm_merge_types(vm, guess, value->type);
         bool settled = code->result == guess || !inference->guess_is_used;
-        if (settled && !(code->start = emit(&builder, value))) {
-            open_builder(&builder, vm, &arena, code);
-            code->start = emit(
-                &builder, build_native(&builder, refuse_frame, NULL, vm->types.bottom, NULL, 0));
-        }
+        if (settled)
+            code->start = emit_or_refuse(&builder, value);
         vm_arena_free(&arena);
         if (settled)
             break;
