@@ -42,6 +42,7 @@ WIDER += ["life", "tokens", "balanced", "compress", "clusters"]
 WIDER += ["document", "anagrams", "rays", "digits", "copying"]
 WIDER += ["paths", "bodies", "memo", "table", "hashing"]
 WIDER += ["cache", "heat", "sudoku", "grammar", "sampling"]
+WIDER += ["islands", "derivative", "wrapping", "integrals", "agents"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),
@@ -59,6 +60,10 @@ ROWS = [
     against("Time to safepoint, one busy thread", "safepoint", "busy wait", ["Julia"], 5),
     against("Cheapest collection, one busy thread", "safepoint", "busy pause", ["Julia"], 8),
     against("The same, 63 threads asleep in C", "safepoint", "crowded pause", ["Julia"], 20),
+    against("Time to safepoint, against Go", "safepoint", "busy wait", ["Go"], None),
+    against(
+        "Cheapest collection, against one of Go's stops", "safepoint", "busy pause", ["Go"], None
+    ),
     *(against(program, program, "time", LUAJIT, 1) for program in COMPUTE),
     against("Binary trees", "trees", "time", LUAJIT, 2.5),
     against("Binary trees, memory", "trees", "memory", LUAJIT, 1),

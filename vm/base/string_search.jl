@@ -13,7 +13,7 @@ _predicate(pattern) = pattern isa Function ? pattern : pattern isa Char ? ==(pat
 end
 function _search(pattern, s, from::Int)
     matches = _predicate(pattern)
-    i = from
+    i = pattern === isspace ? _skip_printable(s, from, '!') : from
     while i <= ncodeunits(s)
         c, after = _decode(s, i)
         matches(c) && return (i, after)

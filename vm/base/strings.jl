@@ -124,7 +124,12 @@ isascii(s::AbstractString) = all(isascii, s)
 isvalid(::Type{String}, text) = isvalid(String(collect(text)))
 isvalid(s::AbstractString) = all(isvalid, s)
 isvalid(s::AbstractString, i::Integer) = 1 <= i <= ncodeunits(s) && thisind(s, i) == i
-textwidth(s::AbstractString) = sum(textwidth, s; init=0)
+@inline function _skip_printable(s, from::Int, lowest::Char)
+    return _native(:text_skip_printable, Int64, _span(s), from, Int64(lowest))
+end
+function textwidth(s::AbstractString)
+    return _skip_printable(s, 1, ' ') > ncodeunits(s) ? ncodeunits(s) : sum(textwidth, s; init=0)
+end
 function ascii(s::AbstractString)
     return isascii(s) ? String(s) : throw(ArgumentError("invalid ASCII in $(repr(s))"))
 end

@@ -124,6 +124,18 @@ static const char *find(VmText text, VmText wanted)
     return memmem(at, (size_t)(end - at), wanted.bytes, wanted.length);
 }
 
+// (text, first index, lowest) -> the next index whose byte is not from `lowest` to '~'
+static bool text_skip_printable(VmThread *thread, VmSlot *slots)
+{
+    (void)thread;
+    VmText text = vm_span(slots);
+    size_t at = slots[3].u - 1;
+    while (at < text.length && text.bytes[at] >= slots[4].i && text.bytes[at] <= '~')
+        at++;
+    slots[0].u = at + 1;
+    return true;
+}
+
 // (text, piece, first index to try) -> the match's first index and the one after it, or (0, 0)
 static bool text_find(VmThread *thread, VmSlot *slots)
 {
@@ -152,8 +164,13 @@ static bool text_find_last(VmThread *thread, VmSlot *slots)
 }
 
 const VmNative vm_text_natives[] = {
-    {"concatenate", concatenate},       {"append_text", append_text},
-    {"text_of_bytes", text_of_bytes},   {"text_repeat", text_repeat},
-    {"text_compare", text_compare},     {"text_find", text_find},
-    {"text_find_last", text_find_last}, {NULL, NULL},
+    {"concatenate", concatenate},
+    {"append_text", append_text},
+    {"text_of_bytes", text_of_bytes},
+    {"text_repeat", text_repeat},
+    {"text_compare", text_compare},
+    {"text_skip_printable", text_skip_printable},
+    {"text_find", text_find},
+    {"text_find_last", text_find_last},
+    {NULL, NULL},
 };

@@ -6,6 +6,8 @@
 // Any, but with registers for the likely case. So `a * b + c` boxes nothing in between.
 #include "vm/specialize/builder.h"
 
+#include <string.h>
+
 enum { MOST_GUESSED_METHODS = 8, DEAREST_GUESSED_OPERATOR = 8, DEEPEST_GUESSING = 4 };
 
 VmType *guess_of(const Value *value)
@@ -115,6 +117,15 @@ static void guess_from_feedback(Builder *builder, Site site, Guesses *guesses)
     }
 }
 
+// What is compared with a symbol, a character or an enum's value is most likely one too.
+static bool meets_its_like(const VmRuntime *vm, const VmType *callee, const VmType *operand)
+{
+    if (operand == vm->types.symbol || operand == vm->types.character)
+        return true;
+    return callee->is_exact && !operand->family->in_library &&
+           (strcmp(callee->family->name, "==") == 0 || strcmp(callee->family->name, "!=") == 0);
+}
+
 // Returns whether the guess is a mere hunch, to be dropped unless the call turns out to be cheap.
 static bool make_guesses(Builder *builder, Site site, Guesses *guesses)
 {
@@ -128,8 +139,8 @@ static bool make_guesses(Builder *builder, Site site, Guesses *guesses)
         if (!types[i]->is_exact) {
             unknown = i;
             unknown_count++;
-        } else if (types[i] == vm->types.float64 || types[i] == vm->types.symbol ||
-                   types[i] == vm->types.character) {
+        } else if (types[i] == vm->types.float64 ||
+                   (i > 0 && meets_its_like(vm, types[0], types[i]))) {
             operand = types[i];
         }
     }
