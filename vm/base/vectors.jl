@@ -140,6 +140,7 @@ _index(i) = throw(ArgumentError("invalid index: $(repr(i)) of type $(typeof(i))"
 
 getindex(v::Array, i::Int) = _get(v, i)
 getindex(v::_Growable, i::Union{Real,Nothing,Char,Symbol,String}) = _get(_storage(v), _index(i))
+getindex(v::AbstractVector, i) = i isa Int ? throw(MethodError(getindex, (v, i))) : v[_index(i)]
 getindex(v::AbstractVector, ::Colon) = copy(v)
 function getindex(v::Array{T,1}, r::UnitRange{Int}) where {T}
     count = length(r)
@@ -168,6 +169,9 @@ get(v::AbstractVector, i::Integer, default) = checkbounds(Bool, v, i) ? v[i] : d
 @inline function setindex!(v::_Growable, x, i::Real)
     _set!(_storage(v), _convert(eltype(v), x), _index(i))
     return v
+end
+function setindex!(v::AbstractVector, x, i)
+    return i isa Int ? throw(MethodError(setindex!, (v, x, i))) : setindex!(v, x, _index(i))
 end
 setindex!(v::AbstractVector, xs, ::Colon) = setindex!(v, xs, eachindex(v))
 function setindex!(v::AbstractVector, xs, indices::AbstractVector)

@@ -3,7 +3,8 @@
 // A variable on the left stands for every type within its bounds. One on the right is an unknown
 // that the comparison solves for: inside Vector{T} it must equal what it meets, and as a tuple's
 // element it need only cover it. An unknown that only covers, and does so twice, must cover one
-// concrete type: that is why f(::T, ::T) rejects (1, 2.0).
+// concrete type: that is why f(::T, ::T) rejects (1, 2.0). What it covers as the very bound of
+// another unknown does not count for that.
 #include "vm/object/object.h"
 #include "vm/runtime.h"
 
@@ -49,6 +50,16 @@ static void drop_unknown(Solver *solver)
     solver->count--;
 }
 
+static bool is_below_bound(Solver *solver, const Unknown *unknown, VmType *type)
+{
+    Unknown *bound = find_unknown(solver, unknown->variable->upper);
+    int uses = bound ? bound->uses : 0;
+    bool fits = subtype(solver, type, unknown->variable->upper);
+    if (bound)
+        bound->uses = uses;
+    return fits;
+}
+
 static bool must_equal(Solver *solver, Unknown *unknown, VmType *type)
 {
     if (unknown->equals)
@@ -56,7 +67,7 @@ static bool must_equal(Solver *solver, Unknown *unknown, VmType *type)
     unknown->equals = type;
     VmType *lower = unknown->variable->lower;
     solver->invariant_depth++;
-    bool fits = subtype(solver, type, unknown->variable->upper);
+    bool fits = is_below_bound(solver, unknown, type);
     solver->invariant_depth--;
     return fits && (lower->is_open || vm_is_bottom(lower) || vm_subtype(solver->vm, lower, type));
 }
@@ -65,7 +76,7 @@ static bool must_cover(Solver *solver, Unknown *unknown, VmType *type)
 {
     if (unknown->equals)
         return vm_subtype(solver->vm, type, unknown->equals);
-    if (!subtype(solver, type, unknown->variable->upper))
+    if (!is_below_bound(solver, unknown, type))
         return false;
     if (type->is_exact && type->family == solver->vm->type_family)
         type = vm_type_of(type->parameters[0]);
@@ -88,9 +99,9 @@ static bool solve(const Solver *solver, const Unknown *unknown, VmType **value)
     if (*value || unknown->covered_count == 0)
         return true;
     VmType *only = unknown->covered[0];
-    if (only->is_exact || only->is_kind)
+    if (unknown->covered_count == 1 && (only->is_exact || only->is_kind))
         *value = only;
-    return unknown->uses == 1 ||
+    return unknown->uses <= 1 ||
            (unknown->covered_count == 1 && (*value || only->kind == VM_TYPE_VARIABLE));
 }
 

@@ -147,7 +147,7 @@ static Syntax *parse_prefix(Parser *parser)
                                     : parse_power(parser, vm_parse_postfix(parser)));
 }
 
-// Whether the token follows `left` as in `2x`, `2(x + 1)`, `2√x` or `(x + 1)y`.
+// Whether the token follows `left` as in `2x`, `2(x + 1)`, `2√x`, `√2x` or `(x + 1)y`.
 static bool at_juxtaposition(const Parser *parser, const Syntax *left)
 {
     const Token *token = &parser->token;
@@ -155,7 +155,7 @@ static bool at_juxtaposition(const Parser *parser, const Syntax *left)
         return false;
     if (token->kind == TOKEN_NAME)
         return !token->precedence && !at_word(parser, TOKEN_NAME, "where") &&
-               (is_number(left) || token->start[-1] == ')' || token->start[-1] == ']');
+               (is_number(left) || strchr(")]0123456789", token->start[-1]));
     return is_number(left) && (token->kind == '(' || at_operator(parser, "√") ||
                                (at_keyword(parser, "end") && parser->mode & MODE_INDEXING));
 }
