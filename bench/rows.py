@@ -43,6 +43,8 @@ WIDER += ["document", "anagrams", "rays", "digits", "copying"]
 WIDER += ["paths", "bodies", "memo", "table", "hashing"]
 WIDER += ["cache", "heat", "sudoku", "grammar", "sampling"]
 WIDER += ["islands", "derivative", "wrapping", "integrals", "agents"]
+WIDER += ["knapsack", "huffman", "ranking", "streams", "fourier"]
+WIDER += ["collatz", "matching", "game", "network", "signals"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),

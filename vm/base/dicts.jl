@@ -61,8 +61,9 @@ end
 
 # The number of the key's entry, or 0.
 @inline function _entry(d::Dict{K}, key, code::UInt64=hash(key)::UInt64) where {K}
-    (K === Int64 || K === Symbol) && key isa K &&
-        return _native(:table_find_word, Int64, d, code, key)
+    if (K === Int64 || K === Symbol || K === String) && key isa K
+        return _native(K === String ? :table_find_string : :table_find_word, Int64, d, code, key)
+    end
     i = _native(:table_find, Int64, d, code, 0)
     i == 0 && return 0
     return isequal(key, _key(d, i)) ? i : _later_entry(d, key, code, i)

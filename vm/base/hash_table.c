@@ -1,4 +1,5 @@
-// The hash of text, and the probing behind Dict. Most keys are compared in dicts.jl, not here.
+// The hash of text, and the probing behind Dict. Keys other than words and strings are compared in
+// dicts.jl.
 //
 // The table's size is a power of two. A slot is 0 while it is free. Otherwise its low bits, those
 // of `size - 1`, hold an entry's number, and the others a tag from that entry's hash. So a search
@@ -96,34 +97,55 @@ static inline uint32_t *find_slot(Probe probe, uint32_t after)
     return NULL;
 }
 
-// The next entry after `after` that may have the hash, or 0.
-static inline uint64_t table_find(VmSlot dict, VmSlot hash, VmSlot after)
+typedef enum KeyKind { KEY_OTHER, KEY_WORD, KEY_STRING } KeyKind;
+
+// The caller compares other keys. A race may have cleared the entry.
+static inline bool has_key(const uint64_t *entry, KeyKind kind, VmSlot key)
 {
-    const Dict *table = dict.p;
-    const VmVector *slots = table->slots;
-    if (slots) {
-        Probe probe = start_probe(slots, hash.u);
-        const uint32_t *slot = find_slot(probe, (uint32_t)after.u);
-        uint32_t entry = slot ? *slot & probe.mask : 0;
-        return entry > after.u ? entry : 0;
-    }
-    VmElements entries = vm_elements(table->entries);
-    uint64_t found = 0;
-    for (size_t number = entries.count; number > after.u; number--)
-        found = *words_of(table->entries, entries, number) == (hash.u | 1) ? number : found;
-    return found;
+    VmSlot stored = {.u = kind == KEY_OTHER ? key.u : __atomic_load_n(&entry[1], __ATOMIC_ACQUIRE)};
+    if (stored.u == key.u || kind != KEY_STRING || !stored.p)
+        return stored.u == key.u;
+    const VmString *a = stored.p, *b = key.p;
+    return a->length == b->length && memcmp(a->bytes, b->bytes, (size_t)a->length) == 0;
 }
 
-// The entry itself, or 0, where keys are one word and are equal only if that is.
+// The first entry past `after` that has the key, or 0.
+static inline __attribute__((always_inline)) uint64_t
+find_entry(const Dict *dict, uint64_t hash, uint32_t after, KeyKind kind, VmSlot key)
+{
+    const VmVector *slots = dict->slots, *vector = dict->entries;
+    VmElements entries = vm_elements(vector);
+    if (!slots) {
+        for (size_t number = after + 1; number <= entries.count; number++)
+            if (*words_of(vector, entries, number) == (hash | 1) &&
+                has_key(words_of(vector, entries, number), kind, key))
+                return number;
+        return 0;
+    }
+    for (Probe probe = start_probe(slots, hash);;) {
+        const uint32_t *slot = find_slot(probe, after);
+        uint32_t number = slot ? *slot & probe.mask : 0;
+        if (number <= after || number > entries.count)
+            return 0;
+        if (has_key(words_of(vector, entries, number), kind, key))
+            return number;
+        after = number;
+    }
+}
+
+static uint64_t table_find(VmSlot dict, VmSlot hash, VmSlot after)
+{
+    return find_entry(dict.p, hash.u, (uint32_t)after.u, KEY_OTHER, (VmSlot){0});
+}
+
 static uint64_t table_find_word(VmSlot dict, VmSlot hash, VmSlot key)
 {
-    const VmVector *vector = ((const Dict *)dict.p)->entries;
-    VmElements entries = vm_elements(vector);
-    uint64_t number = 0;
-    do
-        number = table_find(dict, hash, (VmSlot){.u = number});
-    while (number - 1 < entries.count && words_of(vector, entries, number)[1] != key.u);
-    return number;
+    return find_entry(dict.p, hash.u, 0, KEY_WORD, key);
+}
+
+static uint64_t table_find_string(VmSlot dict, VmSlot hash, VmSlot key)
+{
+    return find_entry(dict.p, hash.u, 0, KEY_STRING, key);
 }
 
 // Gives a slot to each entry from `first` on. Only a race can leave none for one.
@@ -168,6 +190,7 @@ const VmNative vm_hash_table_natives[] = {
     {"string_hash", .quick = string_hash},
     {"table_find", .quick = table_find},
     {"table_find_word", .quick = table_find_word},
+    {"table_find_string", .quick = table_find_string},
     {"table_fill", .quick = table_fill},
     {"table_link", .quick = table_link},
     {"table_unlink", .quick = table_unlink},

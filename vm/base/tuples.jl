@@ -44,14 +44,20 @@ filter(f, t::Tuple) = (filter(f, collect(t))...,)
 sort(t::Tuple; options...) = (sort!(collect(t); options...)...,)
 cumsum(t::Tuple) = (cumsum(collect(t))...,)
 
+@inline function _up_to_four(f, skipped, n)
+    n <= skipped && return ()
+    n == skipped + 1 && return (f(skipped + 1),)
+    n == skipped + 2 && return (f(skipped + 1), f(skipped + 2))
+    n == skipped + 3 && return (f(skipped + 1), f(skipped + 2), f(skipped + 3))
+    return (f(skipped + 1), f(skipped + 2), f(skipped + 3), f(skipped + 4))
+end
+
 @inline ntuple(f, ::Val{n}) where {n} = ntuple(f, n)
 @inline function ntuple(f, n::Integer)
     _is_constant(n) || return _long_tuple(f, n)
-    n == 0 && return ()
-    n == 1 && return (f(1),)
-    n == 2 && return (f(1), f(2))
-    n == 3 && return (f(1), f(2), f(3))
-    n == 4 && return (f(1), f(2), f(3), f(4))
+    0 <= n <= 4 && return _up_to_four(f, 0, n)
+    4 < n <= 16 && return (_up_to_four(f, 0, n)..., _up_to_four(f, 4, n)...,
+        _up_to_four(f, 8, n)..., _up_to_four(f, 12, n)...)
     T = _inferred(f, 1)
     return _is_concrete(T) && n > 0 ? _long_tuple(f, n)::NTuple{Int64(n),T} : _long_tuple(f, n)
 end
