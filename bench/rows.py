@@ -45,6 +45,7 @@ WIDER += ["cache", "heat", "sudoku", "grammar", "sampling"]
 WIDER += ["islands", "derivative", "wrapping", "integrals", "agents"]
 WIDER += ["knapsack", "huffman", "ranking", "streams", "fourier"]
 WIDER += ["collatz", "matching", "game", "network", "signals"]
+WIDER += ["encoding", "hull", "fractions", "ordering", "smoothing"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),

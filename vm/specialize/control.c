@@ -257,15 +257,16 @@ Value *evaluate_for(Builder *builder, const Core *core)
 {
     builder->wants_guesses++;
     Value *iterable = evaluate(builder, core->children[0], true);
-    bool is_guessed = iterable && guess_of(iterable) && guess_is_worthwhile(builder);
+    builder->frame->line = core->line;
+    builder->frame->column = core->column;
+    VmType *guess = iterable && guess_is_worthwhile(builder) ? guess_of_iterable(builder, iterable) : NULL;
     builder->wants_guesses--;
     if (!iterable)
         return NULL;
     Join end = join_open(builder, builder->frame), wrong = end;
-    Value *guessed =
-        is_guessed ? guess_test(builder, iterable, guess_of(iterable), &wrong) : iterable;
-    builder->frame->locals =
-        is_guessed ? locals_copy(builder, builder->frame) : builder->frame->locals;
+    Value *guessed = guess ? guess_test(builder, iterable, guess, &wrong) : iterable;
+    if (guess)
+        builder->frame->locals = locals_copy(builder, builder->frame);
     if (guessed)
         loop_over(builder, core, guessed, &end);
     if (join_close(builder, &wrong)) {

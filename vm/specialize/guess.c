@@ -117,6 +117,16 @@ static void guess_from_feedback(Builder *builder, Site site, Guesses *guesses)
     }
 }
 
+VmType *guess_of_iterable(Builder *builder, Value *iterable)
+{
+    if (iterable->type->is_exact || iterable->type->kind == VM_TYPE_UNION || guess_of(iterable))
+        return guess_of(iterable);
+    Value *arguments[] = {evaluate_library_name(builder, "iterate"), iterable};
+    Guesses guesses = {0};
+    guess_from_feedback(builder, (Site){arguments, 2}, &guesses);
+    return guesses.count ? guesses.items[0][1] : NULL;
+}
+
 // What is compared with a symbol, a character or an enum's value is most likely one too.
 static bool meets_its_like(const VmRuntime *vm, const VmType *callee, const VmType *operand)
 {

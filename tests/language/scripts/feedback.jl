@@ -73,6 +73,18 @@ function count_from(items)
 end
 println(Any[count_from(Any[:a, :b]), count_from(Any[2.5, :a]), count_from(Any[:a, "x"])])
 
+# A loop is built for the collection that it has met, and still takes any other.
+function summed(cell)
+    total = 0
+    for x in cell.value
+        x == 4 && break
+        total += x
+    end
+    return total
+end
+warm(summed, Cell(Any[1, 2]))
+println([summed(Cell(items)) for items in Any[Any[3, 4, 5], 1:3, (2, 5), Set([7]), 6, Any[]]])
+
 # prints: Real[-2.5, 4.0, 7, 0xff, -1.5f0]
 # prints: 0x09 -2.5
 # prints: -1.5f0 -2.5
@@ -88,3 +100,4 @@ println(Any[count_from(Any[:a, :b]), count_from(Any[2.5, :a]), count_from(Any[:a
 # prints: (1, DivideError) 0x01
 # prints: AbstractFloat[0.5f0, 1.5, 2.5, 3.5]
 # prints: Any[2, 3.5, "x"]
+# prints: [3, 6, 7, 7, 6, 0]
