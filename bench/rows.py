@@ -46,6 +46,7 @@ WIDER += ["islands", "derivative", "wrapping", "integrals", "agents"]
 WIDER += ["knapsack", "huffman", "ranking", "streams", "fourier"]
 WIDER += ["collatz", "matching", "game", "network", "signals"]
 WIDER += ["encoding", "hull", "fractions", "ordering", "smoothing"]
+WIDER += ["turing", "elimination", "markup", "bookings", "annealing"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),

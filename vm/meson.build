@@ -44,6 +44,7 @@ vm_sources = front_sources + base_sources + files(
   'specialize/join.c',
   'specialize/liveness.c',
   'specialize/select.c',
+  'specialize/separate.c',
   'specialize/simplify.c',
   'specialize/slots.c',
   'specialize/specialize.c',

@@ -107,11 +107,26 @@ end
 _each_at(i) = ()
 @inline _each_at(i, x, others...) = (_broadcast_at(x, i), _each_at(i, others...)...)
 
+# Plain arithmetic on Float64 is left to C, an operator at a time, once that repays the temporaries.
+@inline function _is_bulk(x)
+    x isa _Broadcasted || return x isa Union{Vector{Float64},_Scalar{Float64},_Scalar{Int64}}
+    x.f isa Union{typeof(+),typeof(-),typeof(*),typeof(/)} && nfields(x.arguments) == 2 || return false
+    return _holds(Vector, x) && _is_bulk(x.arguments[1]) && _is_bulk(x.arguments[2])
+end
+
+function _in_bulk(x, n::Int)
+    x isa _Broadcasted || return x isa Vector ? x : _push!(_vector(Float64, 0, 1), Float64(x.value))
+    operator = x.f === (+) ? 0 : x.f === (-) ? 1 : x.f === (*) ? 2 : 3
+    a, b = _in_bulk(x.arguments[1], n), _in_bulk(x.arguments[2], n)
+    return _native(:combine_floats, Vector{Float64}, _vector(Float64, n, n), a, b, operator)
+end
+
 function _materialize(tree)
     tree isa _Broadcasted || return tree
     _holds(Union{AbstractVector,Tuple}, tree) || return _broadcast_at(tree, 1)
     n = _common_length(1, tree)
     _holds(AbstractVector, tree) || return ntuple(i -> _broadcast_at(tree, i), n)
+    _is_bulk(tree) && n >= 32 && return _in_bulk(tree, n)
     stretched = _stretched(tree, n)
     result = [_broadcast_at(stretched, i) for i in 1:n]
     return result isa Vector{Bool} ? BitVector(result) : result

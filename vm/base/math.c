@@ -11,7 +11,7 @@
 #define WIDENED_FUNCTIONS(X) X(cbrt) X(exp10) X(log10)
 #define OTHER_FUNCTIONS(X) \
     X(power) X(remainder) X(angle) X(hypotenuse) X(scale) X(fused_multiply_add) X(fused_multiply_add_single) X(sine_of_turns) \
-    X(modulo_turn) X(power_modulo) X(sum_floats)
+    X(modulo_turn) X(power_modulo) X(sum_floats) X(combine_floats)
 // clang-format on
 
 // Defines a native whose result is `expression` of its Float64 arguments x, y and z.
@@ -134,6 +134,25 @@ static bool native_sum_floats(VmThread *thread, VmSlot *slots)
             sums[i] += sums[i + half];
     for (slots[0].f = sums[0]; next < end; next++)
         slots[0].f += *next;
+    return true;
+}
+
+// (result, a, b, which of + - * /) -> result. An operand of another length gives its first element.
+static bool native_combine_floats(VmThread *thread, VmSlot *slots)
+{
+    VmElements result = vm_elements(slots[0].p), a = vm_elements(slots[1].p),
+               b = vm_elements(slots[2].p);
+    if (!a.count || !b.count)
+        return vm_raise_bounds(thread, slots[a.count ? 2 : 1].p, 1);
+    size_t a_step = a.count == result.count, b_step = b.count == result.count;
+    int64_t which = slots[3].i;
+    for (size_t i = 0; i < result.count; i++) {
+        double left = ((double *)a.data)[i * a_step], right = ((double *)b.data)[i * b_step];
+        ((double *)result.data)[i] = which == 0   ? left + right
+                                     : which == 1 ? left - right
+                                     : which == 2 ? left * right
+                                                  : left / right;
+    }
     return true;
 }
 

@@ -221,7 +221,7 @@ static bool is_better_dispatched(const Builder *builder, Checkpoint start, Site 
                                  const Value *result)
 {
     int calls = builder->dynamic_calls - start.dynamic_calls;
-    if (!guess_covers(site))
+    if (!guess_covers(builder, site))
         calls -= builder->guessed_calls - start.guessed_calls;
     return calls > 1 && result && !builder->is_abandoned && guess_is_worthwhile(builder) &&
            (result->type == builder->vm->types.any || result->type->is_guess);

@@ -10,9 +10,17 @@
 
 enum { MOST_GUESSED_METHODS = 8, DEAREST_GUESSED_OPERATOR = 8, DEEPEST_GUESSING = 4 };
 
-VmType *guess_of(const Value *value)
+VmType *guess_of(const Builder *builder, const Value *value)
 {
-    return value->type->is_guess ? value->type->parameters[0] : value->likely;
+    if (value->form != FORM_FIELDS || value->type->is_exact)
+        return value->type->is_guess ? value->type->parameters[0] : value->likely;
+    VmType *elements[value->count];
+    for (int i = 0; i < value->count; i++) {
+        const Value *part = value->parts[i];
+        if (!(elements[i] = part->type->is_exact ? part->type : guess_of(builder, part)))
+            return NULL;
+    }
+    return vm_tuple_type(builder->vm, elements, value->count);
 }
 
 bool guess_is_worthwhile(const Builder *builder)
@@ -21,10 +29,10 @@ bool guess_is_worthwhile(const Builder *builder)
            builder->guesses < DEEPEST_GUESSING && !runs_once(builder);
 }
 
-bool guess_covers(Site site)
+bool guess_covers(const Builder *builder, Site site)
 {
     for (int i = 1; i < site.count; i++)
-        if (!site.arguments[i]->type->is_exact && !guess_of(site.arguments[i]))
+        if (!site.arguments[i]->type->is_exact && !guess_of(builder, site.arguments[i]))
             return false;
     return true;
 }
@@ -36,12 +44,21 @@ bool guess_would_be_boxed(const Builder *builder, Site site)
     for (int i = 1; i < site.count; i++)
         has_struct |=
             site.arguments[i]->type->is_guess && site.arguments[i]->parts[0]->form == FORM_FIELDS;
-    return has_struct && guess_covers(site) && guess_is_worthwhile(builder);
+    return has_struct && guess_covers(builder, site) && guess_is_worthwhile(builder);
 }
 
 Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wrong)
 {
-    bool has_registers = value->type->is_guess && guess == guess_of(value);
+    if (value->type->is_exact)
+        return value;
+    if (value->form == FORM_FIELDS) {
+        Value *elements[value->count];
+        for (int i = 0; i < value->count; i++)
+            if (!(elements[i] = guess_test(builder, value->parts[i], guess->parameters[i], wrong)))
+                return NULL;
+        return value_tuple(builder, elements, value->count);
+    }
+    bool has_registers = value->type->is_guess && guess == guess_of(builder, value);
     IrRegister holds = has_registers ? build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
                                                        build_word(builder, guess->id))
                                      : value_test(builder, value, guess)->reg;
@@ -66,7 +83,7 @@ static VmType **types_of(Builder *builder, Site site)
     VmType **types = VM_NEW(builder->arena, VmType *, site.count);
     for (int i = 0; i < site.count; i++)
         types[i] =
-            guess_of(site.arguments[i]) ? guess_of(site.arguments[i]) : site.arguments[i]->type;
+            guess_of(builder, site.arguments[i]) ? guess_of(builder, site.arguments[i]) : site.arguments[i]->type;
     return types;
 }
 
@@ -119,8 +136,8 @@ static void guess_from_feedback(Builder *builder, Site site, Guesses *guesses)
 
 VmType *guess_of_iterable(Builder *builder, Value *iterable)
 {
-    if (iterable->type->is_exact || iterable->type->kind == VM_TYPE_UNION || guess_of(iterable))
-        return guess_of(iterable);
+    if (iterable->type->is_exact || iterable->type->kind == VM_TYPE_UNION || guess_of(builder, iterable))
+        return guess_of(builder, iterable);
     Value *arguments[] = {evaluate_library_name(builder, "iterate"), iterable};
     Guesses guesses = {0};
     guess_from_feedback(builder, (Site){arguments, 2}, &guesses);
@@ -174,13 +191,9 @@ static bool make_guesses(Builder *builder, Site site, Guesses *guesses)
 static Value *call_as(Builder *builder, Site site, VmType **types, Join *wrong)
 {
     Value **arguments = VM_NEW(builder->arena, Value *, site.count);
-    for (int i = 0; i < site.count; i++) {
-        Value *argument = site.arguments[i];
-        if (!(arguments[i] = argument->type->is_exact
-                                 ? argument
-                                 : guess_test(builder, argument, types[i], wrong)))
+    for (int i = 0; i < site.count; i++)
+        if (!(arguments[i] = guess_test(builder, site.arguments[i], types[i], wrong)))
             return NULL;
-    }
     builder->guesses++;
     Value *result = call_value(builder, arguments, site.count, site.keywords);
     builder->guesses--;
@@ -188,12 +201,12 @@ static Value *call_as(Builder *builder, Site site, VmType **types, Join *wrong)
 }
 
 // The type of the results, if the guessed calls agree on it.
-static VmType *likely_result(const Join *end)
+static VmType *likely_result(const Builder *builder, const Join *end)
 {
     VmType *likely = NULL;
     for (int i = 0; i < end->edges.count; i++) {
         const Value *result = end->edges.items[i].value;
-        VmType *type = result->type->is_exact ? result->type : guess_of(result);
+        VmType *type = result->type->is_exact ? result->type : guess_of(builder, result);
         if (likely && type && type != likely)
             return NULL;
         likely = type ? type : likely;
@@ -222,7 +235,7 @@ Value *call_by_guessing(Builder *builder, Site site)
     }
     if (!guesses.count)
         return call_dynamically(builder, site);
-    VmType *likely = likely_result(&end);
+    VmType *likely = likely_result(builder, &end);
     bool is_unboxed = likely && likely->is_inline && !likely->instance;
     int first_cold = builder->ir.blocks.count, cost = builder->cost;
     builder->block->is_cold = true;

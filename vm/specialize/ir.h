@@ -45,6 +45,7 @@ typedef struct IrBlock {
     // its own preheader.
     struct IrBlock *preheader;
     int index, predecessors;
+    int rank; // Only the edge that closes a loop leads to one that is not higher.
     struct IrBlock *parent; // If it has one predecessor: that one, or NULL.
     bool is_cold;
     IrWord *live_in;
@@ -59,6 +60,7 @@ typedef struct Ir {
     IrBlock *entry;
     VM_LIST(IrBlock *) blocks; // After ir_simplify, in an order to run them in.
     const VmPlace *place;
+    bool has_many_guesses;
     bool keeps_loops_whole; // No block is copied, so each loop has one way in.
 } Ir;
 
@@ -113,6 +115,10 @@ Ir *vm_typed_form(VmRuntime *vm, VmCode *code, VmArena *arena);
 
 // simplify.c: orders the blocks and threads jumps.
 void ir_simplify(Ir *ir);
+
+// separate.c. The first needs the blocks in order, and the second their live registers too.
+void ir_separate_cold_paths(Ir *ir);
+void ir_sink_constants(Ir *ir);
 
 // decide.c: puts a comparison into the block's branch, and makes that a jump if its way is known.
 void ir_decide_branch(const Ir *ir, IrBlock *block);

@@ -5,7 +5,7 @@
 // them. The same copy moves the test of a `while` loop to its end.
 #include "vm/specialize/ir.h"
 
-enum { LONGEST_COPIED_BLOCK = 12, MOST_COPIED_WORK = 4, MOST_COPIES = 4 };
+enum { LONGEST_COPIED_BLOCK = 12, MOST_COPIED_WORK = 4, MOST_COPIES = 4, MOST_SEPARATED_BLOCKS = 1000 };
 
 IrRegister ir_new_register(Ir *ir, VmScalar scalar)
 {
@@ -27,6 +27,7 @@ static void spread_coldness(IrBlock **postorder, int count)
     postorder[count - 1]->index = true;
     for (int i = count - 1; i >= 0; i--) {
         IrBlock *block = postorder[i];
+        block->rank = count - i;
         VmOpcode last = ir_terminator(block)->opcode;
         block->is_cold |= !block->index || last == VM_THROW || last == VM_UNREACHABLE;
         block->is_cold &= i < count - 1;
@@ -130,17 +131,30 @@ static void extend(Ir *ir, IrBlock *block, int copies)
     }
 }
 
+static void extend_all(Ir *ir, int copies)
+{
+    for (int i = 0; i < ir->blocks.count; i++)
+        if (ir->blocks.items[i]->predecessors)
+            extend(ir, ir->blocks.items[i], copies);
+    order_blocks(ir);
+}
+
 void ir_simplify(Ir *ir)
 {
-    for (int round = 0; round < (ir->blocks.count > 1 ? 3 : 1); round++) {
-        order_blocks(ir);
-        for (int i = 0; i < ir->blocks.count; i++)
-            if (ir->blocks.items[i]->predecessors)
-                extend(ir, ir->blocks.items[i],
-                       round == 1 && !ir->keeps_loops_whole && !ir->vm->options.unoptimized
-                           ? MOST_COPIES
-                           : 0);
-    }
+    bool may_copy = !ir->keeps_loops_whole && !ir->vm->options.unoptimized;
     order_blocks(ir);
+    extend_all(ir, 0);
+    bool separates = may_copy && ir->has_many_guesses && ir->blocks.count <= MOST_SEPARATED_BLOCKS;
+    if (separates) {
+        ir_separate_cold_paths(ir);
+        order_blocks(ir);
+        extend_all(ir, 0);
+    }
+    if (ir->blocks.count > 1) {
+        extend_all(ir, may_copy ? MOST_COPIES : 0);
+        extend_all(ir, 0);
+    }
     ir_remove_dead_code(ir);
+    if (separates)
+        ir_sink_constants(ir);
 }

@@ -85,6 +85,21 @@ end
 warm(summed, Cell(Any[1, 2]))
 println([summed(Cell(items)) for items in Any[Any[3, 4, 5], 1:3, (2, 5), Set([7]), 6, Any[]]])
 
+# Any one of several guesses in a row may fail, also inside a tuple, a loop or a `try`.
+function mixed(a, b, c)
+    total = 0
+    for i in 1:3
+        try
+            total += (a.value + i) * (b.value - i) + get(Dict((1, 2) => 5), (c.value + 0, 2), 0)
+        catch e
+            total -= 100
+        end
+    end
+    return total
+end
+choices = Any[1, 2.5, 0x02, "text"]
+println([mixed(Cell(a), Cell(b), Cell(c)) for a in choices for b in choices for c in (1, 1.0)])
+
 # prints: Real[-2.5, 4.0, 7, 0xff, -1.5f0]
 # prints: 0x09 -2.5
 # prints: -1.5f0 -2.5
@@ -101,3 +116,4 @@ println([summed(Cell(items)) for items in Any[Any[3, 4, 5], 1:3, (2, 5), Set([7]
 # prints: AbstractFloat[0.5f0, 1.5, 2.5, 3.5]
 # prints: Any[2, 3.5, "x"]
 # prints: [3, 6, 7, 7, 6, 0]
+# prints: Real[4, 4, 17.5, 17.5, 13, 13, -300, -300, -0.5, -0.5, 19.75, 19.75, 13.0, 13.0, -300, -300, 1, 1, 19.0, 19.0, 13, 13, -300, -300, -300, -300, -300, -300, -300, -300, -300, -300]
