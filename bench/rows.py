@@ -47,6 +47,7 @@ WIDER += ["knapsack", "huffman", "ranking", "streams", "fourier"]
 WIDER += ["collatz", "matching", "game", "network", "signals"]
 WIDER += ["encoding", "hull", "fractions", "ordering", "smoothing"]
 WIDER += ["turing", "elimination", "markup", "bookings", "annealing"]
+WIDER += ["spelling", "quadtree", "calendar", "hands", "pendulum"]
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),

@@ -41,9 +41,11 @@ bool guess_covers(const Builder *builder, Site site)
 bool guess_would_be_boxed(const Builder *builder, Site site)
 {
     bool has_struct = false;
-    for (int i = 1; i < site.count; i++)
-        has_struct |=
-            site.arguments[i]->type->is_guess && site.arguments[i]->parts[0]->form == FORM_FIELDS;
+    for (int i = 1; i < site.count; i++) {
+        const Value *value = site.arguments[i];
+        has_struct |= (value->type->is_guess ? value->parts[0] : value)->form == FORM_FIELDS &&
+                      !value->type->is_exact;
+    }
     return has_struct && guess_covers(builder, site) && guess_is_worthwhile(builder);
 }
 
@@ -200,6 +202,20 @@ static Value *call_as(Builder *builder, Site site, VmType **types, Join *wrong)
     return result;
 }
 
+// A tuple whose elements are guesses becomes one guess, which it could not without a box.
+static void add_result(Builder *builder, Join *end, Value *result)
+{
+    VmType *guess = result && result->form == FORM_FIELDS && !result->type->is_exact
+                        ? guess_of(builder, result)
+                        : NULL;
+    Join wrong = join_open(builder, NULL);
+    join_add(builder, end, guess ? guess_test(builder, result, guess, &wrong) : result);
+    if (join_close(builder, &wrong)) {
+        builder->block->is_cold = true;
+        join_add(builder, end, result);
+    }
+}
+
 // The type of the results, if the guessed calls agree on it.
 static VmType *likely_result(const Builder *builder, const Join *end)
 {
@@ -230,7 +246,7 @@ Value *call_by_guessing(Builder *builder, Site site)
             build_rollback(builder, checkpoint);
             return call_dynamically(builder, site);
         }
-        join_add(builder, &end, result);
+        add_result(builder, &end, result);
         join_close(builder, &wrong);
     }
     if (!guesses.count)
