@@ -36,18 +36,22 @@ LUAJIT = ["luajit -joff"]
 INTERPRETERS = LUAJIT + ["CPython"]
 COMPUTE = ["fib", "nbody", "spectral", "fannkuch", "mandelbrot"]
 EVERYDAY = ["strings", "dict", "sorting", "closures", "errors", "dispatch", "globals"]
-WIDER = ["search", "evaluator", "distance", "sieve", "records"]
-WIDER += ["queens", "events", "product", "machine", "trie"]
-WIDER += ["life", "tokens", "balanced", "compress", "clusters"]
-WIDER += ["document", "anagrams", "rays", "digits", "copying"]
-WIDER += ["paths", "bodies", "memo", "table", "hashing"]
-WIDER += ["cache", "heat", "sudoku", "grammar", "sampling"]
-WIDER += ["islands", "derivative", "wrapping", "integrals", "agents"]
-WIDER += ["knapsack", "huffman", "ranking", "streams", "fourier"]
-WIDER += ["collatz", "matching", "game", "network", "signals"]
-WIDER += ["encoding", "hull", "fractions", "ordering", "smoothing"]
-WIDER += ["turing", "elimination", "markup", "bookings", "annealing"]
-WIDER += ["spelling", "quadtree", "calendar", "hands", "pendulum"]
+# Each line is a set of five that was written, and timed, before anything was tuned for it.
+WIDER = """
+    search evaluator distance sieve records
+    queens events product machine trie
+    life tokens balanced compress clusters
+    document anagrams rays digits copying
+    paths bodies memo table hashing
+    cache heat sudoku grammar sampling
+    islands derivative wrapping integrals agents
+    knapsack huffman ranking streams fourier
+    collatz matching game network signals
+    encoding hull fractions ordering smoothing
+    turing elimination markup bookings annealing
+    spelling quadtree calendar hands pendulum
+    ledger tape blur merging gradient
+""".split()
 
 ROWS = [
     against("GC-safe call, one integer", "calls", "tagged", ["Lua"], 5),
