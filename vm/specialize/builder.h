@@ -269,7 +269,8 @@ void feedback_prepare(const Builder *builder, Site site, VmDynamicCall *call);
 VmType *guess_of(const Builder *builder, const Value *value); // Or NULL.
 VmType *guess_of_iterable(Builder *builder, Value *iterable);
 bool guess_is_worthwhile(const Builder *builder);
-bool guess_covers(const Builder *builder, Site site); // Each argument has an exact type or a likely one.
+bool guess_covers(const Builder *builder,
+                  Site site); // Each argument has an exact type or a likely one.
 bool guess_would_be_boxed(const Builder *builder, Site site); // If the call were simply inlined.
 // Goes on where `value` has the type `guess`, and adds the other path to `wrong`.
 Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wrong);

@@ -259,7 +259,8 @@ Value *evaluate_for(Builder *builder, const Core *core)
     Value *iterable = evaluate(builder, core->children[0], true);
     builder->frame->line = core->line;
     builder->frame->column = core->column;
-    VmType *guess = iterable && guess_is_worthwhile(builder) ? guess_of_iterable(builder, iterable) : NULL;
+    VmType *guess =
+        iterable && guess_is_worthwhile(builder) ? guess_of_iterable(builder, iterable) : NULL;
     builder->wants_guesses--;
     if (!iterable)
         return NULL;

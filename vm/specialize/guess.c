@@ -84,8 +84,8 @@ static VmType **types_of(Builder *builder, Site site)
 {
     VmType **types = VM_NEW(builder->arena, VmType *, site.count);
     for (int i = 0; i < site.count; i++)
-        types[i] =
-            guess_of(builder, site.arguments[i]) ? guess_of(builder, site.arguments[i]) : site.arguments[i]->type;
+        types[i] = guess_of(builder, site.arguments[i]) ? guess_of(builder, site.arguments[i])
+                                                        : site.arguments[i]->type;
     return types;
 }
 
@@ -138,7 +138,8 @@ static void guess_from_feedback(Builder *builder, Site site, Guesses *guesses)
 
 VmType *guess_of_iterable(Builder *builder, Value *iterable)
 {
-    if (iterable->type->is_exact || iterable->type->kind == VM_TYPE_UNION || guess_of(builder, iterable))
+    if (iterable->type->is_exact || iterable->type->kind == VM_TYPE_UNION ||
+        guess_of(builder, iterable))
         return guess_of(builder, iterable);
     Value *arguments[] = {evaluate_library_name(builder, "iterate"), iterable};
     Guesses guesses = {0};

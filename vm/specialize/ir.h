@@ -45,7 +45,7 @@ typedef struct IrBlock {
     // its own preheader.
     struct IrBlock *preheader;
     int index, predecessors;
-    int rank; // Only the edge that closes a loop leads to one that is not higher.
+    int rank;               // Only the edge that closes a loop leads to one that is not higher.
     struct IrBlock *parent; // If it has one predecessor: that one, or NULL.
     bool is_cold;
     IrWord *live_in;

@@ -5,7 +5,12 @@
 // them. The same copy moves the test of a `while` loop to its end.
 #include "vm/specialize/ir.h"
 
-enum { LONGEST_COPIED_BLOCK = 12, MOST_COPIED_WORK = 4, MOST_COPIES = 4, MOST_SEPARATED_BLOCKS = 1000 };
+enum {
+    LONGEST_COPIED_BLOCK = 12,
+    MOST_COPIED_WORK = 4,
+    MOST_COPIES = 4,
+    MOST_SEPARATED_BLOCKS = 1000
+};
 
 IrRegister ir_new_register(Ir *ir, VmScalar scalar)
 {

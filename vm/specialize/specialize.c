@@ -92,8 +92,9 @@ static void build_return(Builder *builder, Value *value)
                                        .arguments = results.items, .k.i = results.count});
     // The library's own guesses are mostly in printing, until they prove to be hot.
     const VmCode *code = builder->code;
-    builder->ir.has_many_guesses = builder->guessed_calls > 1 &&
-                                   (!code->lambda || !code->lambda->in_library || code->refinements);
+    builder->ir.has_many_guesses =
+        builder->guessed_calls > 1 &&
+        (!code->lambda || !code->lambda->in_library || code->refinements);
     ir_simplify(&builder->ir);
 }
 
