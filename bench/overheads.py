@@ -34,7 +34,7 @@ def instructions(source: Path) -> list[int]:
 
 def remove(source: Path, pattern: str, replacement: str) -> None:
     found = 0
-    for file in [*source.glob("gc/*.[ch]"), *source.glob("vm/*/*.c"), *source.glob("ffi/*.c")]:
+    for file in [*source.glob("gc/*.[ch]"), *source.glob("vm/*/*.[ch]"), *source.glob("ffi/*.c")]:
         text, count = re.subn(pattern, replacement, file.read_text(encoding="utf-8"))
         found += count
         if count:
