@@ -43,7 +43,8 @@ static Value *build_adapter(Builder *builder, VmCode *code, Value **arguments)
             return NULL;
     }
     Value *result = call_value(builder, arguments, code->signature->count, NULL);
-    code->inferred = result ? result->type : NULL;
+    if (!code->refinements) // By then it may be read with no lock.
+        code->inferred = result ? result->type : NULL;
     if (result && code->result == builder->vm->types.nothing)
         return value_of_nothing(builder);
     return result ? value_check(builder, result, code->result, "cfunction") : NULL;
