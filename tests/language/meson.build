@@ -8,6 +8,7 @@ checks = {
   'language on Julia': [language_tests, '--julia'],
   'list of functions': [files('../../scripts/list_functions.py'), '--check'],
   'random programs': [files('random_programs.py'), on_stillpoint],
+  'random untyped programs': [files('random_untyped.py'), on_stillpoint],
   'random signatures': [files('random_signatures.py'), on_stillpoint, '--seed', '401'],
 }
 foreach name, arguments : checks
