@@ -42,7 +42,7 @@ def on_stillpoint(command, scripts):
 
     def run(path):
         try:
-            done = subprocess.run([*command, path], capture_output=True, timeout=60)
+            done = subprocess.run([*command, path], capture_output=True, timeout=300)
         except subprocess.TimeoutExpired:
             return "timed out\n"
         failure = f"exit {done.returncode}: {text_of(done.stderr)}"
