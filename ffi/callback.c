@@ -4,8 +4,8 @@
 // that the runtime has never seen is adopted first. An error never crosses C's frames: the callback
 // returns zero, and the error is raised when the foreign call around it returns.
 //
-// No machine code is made for scalar signatures. They enter through a fixed pool of functions that
-// take every argument register; libffi's closures serve the rest, and whatever overflows the pool.
+// Scalar signatures with up to seven floats enter through a fixed pool of functions that take every
+// argument register. libffi's closures serve the rest, and whatever overflows the pool.
 #include "ffi/internal.h"
 #include "vm/interp/direct_call.h"
 #include "vm/task/task.h"

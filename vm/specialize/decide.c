@@ -5,20 +5,12 @@
 
 enum { FARTHEST_LOOK_BACK = 48, UNKNOWN = -1 };
 
-static bool writes(IrInstruction *instruction, IrRegister reg)
-{
-    IR_EACH_RESULT (written, instruction)
-        if (reg && *written == reg)
-            return true;
-    return false;
-}
-
 // The last instruction before the terminator that writes `reg`, or -1.
 static int last_write(const IrBlock *block, IrRegister reg)
 {
     int end = block->code.count - 1;
     for (int i = end - 1; i >= 0 && i >= end - FARTHEST_LOOK_BACK; i--)
-        if (writes(&block->code.items[i], reg))
+        if (ir_writes(&block->code.items[i], reg))
             return i;
     return -1;
 }
@@ -104,7 +96,7 @@ static int outcome_of(const Ir *ir, const IrBlock *block)
         if (known != UNKNOWN)
             return known;
         for (int i = 0; i < 2; i++)
-            if (writes(earlier, operands[i])) {
+            if (ir_writes(earlier, operands[i])) {
                 if (earlier->opcode != VM_MOVE)
                     return UNKNOWN;
                 operands[i] = earlier->operands[0];

@@ -104,6 +104,22 @@ static inline bool ir_is_constant(const Ir *ir, IrRegister reg)
          (written = index_ ? &(instruction)->results[index_ - 1] : &(instruction)->result); \
          index_++)
 
+static inline int ir_reads_of(IrInstruction *instruction, IrRegister reg)
+{
+    int reads = 0;
+    IR_EACH_USE (use, instruction)
+        reads += *use == reg;
+    return reads;
+}
+
+static inline bool ir_writes(IrInstruction *instruction, IrRegister reg)
+{
+    IR_EACH_RESULT (written, instruction)
+        if (reg && *written == reg)
+            return true;
+    return false;
+}
+
 IrRegister ir_new_register(Ir *ir, VmScalar scalar);
 IrRegister ir_new_constant(Ir *ir, VmScalar scalar, VmSlot value);
 

@@ -21,14 +21,6 @@ static bool commutes(VmOpcode opcode)
            opcode == VM_EQUAL;
 }
 
-static int reads_of(IrInstruction *instruction, IrRegister reg)
-{
-    int reads = 0;
-    IR_EACH_USE (use, instruction)
-        reads += *use == reg;
-    return reads;
-}
-
 // The instruction whose result only instruction `user` reads, as `reg`, or NULL. No instruction
 // with a site lies between the two.
 static IrInstruction *sole_source(IrBlock *block, int user, IrRegister reg,
@@ -37,12 +29,12 @@ static IrInstruction *sole_source(IrBlock *block, int user, IrRegister reg,
     IrInstruction *code = block->code.items;
     bool is_overwritten = code[user].result == reg && !block->handler;
     if (reg <= 0 || (ir_is_live(live_after, reg) && !is_overwritten) ||
-        reads_of(&code[user], reg) != 1)
+        ir_reads_of(&code[user], reg) != 1)
         return NULL;
     for (int i = user - 1; i >= 0 && i >= user - FARTHEST_LOOK_BACK; i--) {
         if (code[i].result == reg)
             return &code[i];
-        if (reads_of(&code[i], reg) || vm_opcode_traits(code[i].opcode) & VM_SITE)
+        if (ir_reads_of(&code[i], reg) || vm_opcode_traits(code[i].opcode) & VM_SITE)
             break;
     }
     return NULL;

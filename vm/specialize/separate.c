@@ -47,14 +47,9 @@ void ir_separate_cold_paths(Ir *ir)
 
 static bool is_mentioned_after(const IrBlock *block, int at, IrRegister reg)
 {
-    for (int i = at + 1; i < block->code.count; i++) {
-        IR_EACH_USE (use, &block->code.items[i])
-            if (*use == reg)
-                return true;
-        IR_EACH_RESULT (written, &block->code.items[i])
-            if (*written == reg)
-                return true;
-    }
+    for (int i = at + 1; i < block->code.count; i++)
+        if (ir_reads_of(&block->code.items[i], reg) || ir_writes(&block->code.items[i], reg))
+            return true;
     return false;
 }
 
