@@ -52,7 +52,7 @@ vm_sources = front_sources + base_sources + files(
   'specialize/instruction.c',
   'specialize/join.c',
   'specialize/liveness.c',
-  'specialize/polls.c',
+  'specialize/handlers.c',
   'specialize/select.c',
   'specialize/simplify.c',
   'specialize/slots.c',

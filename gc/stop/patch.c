@@ -7,7 +7,7 @@
 
 static void swap_code(const GcPatch *patch, bool armed)
 {
-    for (int index = 0; index < 2 && patch->swaps[index].word; index++)
+    for (int index = 0; index < patch->swap_count; index++)
         __atomic_store_n(patch->swaps[index].word,
                          armed ? patch->swaps[index].armed : patch->swaps[index].quiet,
                          __ATOMIC_RELAXED);

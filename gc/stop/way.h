@@ -33,12 +33,15 @@ void gc_arm_polls(GcWorld *world);
 void gc_disarm_polls(GcWorld *world); // Unless they are still wanted.
 bool gc_wants_polls(const GcWorld *world);
 
-// A poll that is made by swapping code. It starts armed. The second swap may be left empty.
+enum { GC_MOST_SWAPS = 4 };
+
+// A poll that is made by swapping code. It starts armed.
 typedef struct GcPatch {
+    int swap_count;
     struct {
         const void **word;
         const void *quiet, *armed;
-    } swaps[2];
+    } swaps[GC_MOST_SWAPS];
     bool is_left_out; // The policy has no poll here, so a stop does not arm it.
     _Atomic bool is_quiet;
     struct GcPatch *next; // In the world's `quiet_patches`.

@@ -9,7 +9,7 @@
 #include "vm/interp/steps_data.h"
 #include "vm/interp/steps_foreign.h"
 
-// The build may name pairs of opcodes, each of which gets one more label that runs both.
+// The build may name pairs, each of which is one more step: see vm/optimize/pairs.h.
 #ifndef VM_PAIRS
 #define VM_PAIRS(X)
 #endif
@@ -25,44 +25,52 @@
 #define HANDLER machine.pc->handler
 #endif
 
-enum {
-#define X(first, second) NUMBER_OF_##first##_THEN_##second,
-    LAST_OPCODE = VM_OPCODE_COUNT - 1,
-    VM_PAIRS(X) HANDLER_COUNT
-#undef X
-};
+// The pairs are numbered after the opcodes.
+#define PAIR_NUMBER(first, link, second) VM_##first##_##link##_##second,
+enum { LAST_OPCODE = VM_OPCODE_COUNT - 1, VM_PAIRS(PAIR_NUMBER) HANDLER_COUNT };
+
+#define PAIR_STEP(first, link, second)                                                \
+    STEP(first##_##link##_##second)                                                 \
+    {                                                                           \
+        Outcome outcome = step_##first(m);                                      \
+        if (outcome != GOES_ON)      \
+            return outcome;      \
+        m->pc++;      \
+        m->linked = VM_LINK_##link;      \
+        return step_##second(m);      \
+    }
+VM_PAIRS(PAIR_STEP)
 
 // clang-format off
-#define DO(name, how)                             \
-    machine.polling = VM_##how;                   \
-    VM_COUNT_STEP(VM_##name, machine.pc)          \
-    outcome = step_##name(&machine);              \
-    if (outcome == JUMPS) goto *HANDLER; \
-    if (outcome != GOES_ON) goto stop;            \
-    machine.pc++;
-#define ALONE(name) name: DO(name, TESTS) goto *HANDLER;
-#define PAIR(first, second) first##_THEN_##second: DO(first, TESTS) DO(second, TESTS) goto *HANDLER;
+#define DO(name, how)                     \
+    machine.polling = VM_##how;           \
+    machine.linked = VM_LINK_THEN;          \
+    VM_COUNT_STEP(VM_##name, machine.pc)  \
+    outcome = step_##name(&machine);      \
+    if (outcome == JUMPS) goto *HANDLER;  \
+    if (outcome != GOES_ON) goto stop;    \
+    machine.pc++;                         \
+    goto *HANDLER;
+#define ALONE(name) name: DO(name, TESTS)
+#define PAIR(first, link, second) ALONE(first##_##link##_##second)
 #define LABEL(name) &&name,
-#define PAIR_LABEL(first, second) &&first##_THEN_##second,
+#define PAIR_LABEL(first, link, second) LABEL(first##_##link##_##second)
 
 // An instruction that polls has a label for each other VmPolling too. So has a pair that ends in
 // one, unless it calls out. The labels of all other pairs are empty.
 #define EACH_POLL(X) VM_JUMPS(X##_JUMP) X(POLL) X(CALL) X(CALL_DYNAMIC)
-#define VARIANT(name, how) name##_##how: DO(name, how) goto *HANDLER;
-#define VARIANTS(name) VARIANT(name, LOADS) VARIANT(name, SKIPS) VARIANT(name, CALLS_OUT)
+#define VARIANT(name, last, how) \
+    name##_##how: if (!VM_POLLS(VM_##last)) __builtin_unreachable(); else { DO(name, how) }
+#define ENTRY(name, last, how) \
+    [VM_##how * HANDLER_COUNT + VM_##name] = VM_POLLS(VM_##last) ? &&name##_##how : NULL,
+#define FOR_POLL(X, name) X(name, name, LOADS) X(name, name, SKIPS) X(name, name, CALLS_OUT)
+#define FOR_PAIR(X, pair, last) X(pair, last, LOADS) X(pair, last, SKIPS)
+#define VARIANTS(name) FOR_POLL(VARIANT, name)
 #define VARIANTS_JUMP(name, ...) VARIANTS(POLL_##name)
-#define PAIR_VARIANT(first, second, how)                                    \
-    first##_THEN_##second##_##how: if (!VM_POLLS(VM_##second)) __builtin_unreachable(); \
-    else { DO(first, TESTS) DO(second, how) goto *HANDLER; }
-#define PAIR_VARIANTS(first, second) PAIR_VARIANT(first, second, LOADS) PAIR_VARIANT(first, second, SKIPS)
-#define ENTRY(number, label, how) [VM_##how * HANDLER_COUNT + (number)] = &&label##_##how,
-#define ENTRIES(name) \
-    ENTRY(VM_##name, name, LOADS) ENTRY(VM_##name, name, SKIPS) ENTRY(VM_##name, name, CALLS_OUT)
+#define PAIR_VARIANTS(first, link, second) FOR_PAIR(VARIANT, first##_##link##_##second, second)
+#define ENTRIES(name) FOR_POLL(ENTRY, name)
 #define ENTRIES_JUMP(name, ...) ENTRIES(POLL_##name)
-#define PAIR_ENTRY(pair, second, how) \
-    [VM_##how * HANDLER_COUNT + NUMBER_OF_##pair] = VM_POLLS(VM_##second) ? &&pair##_##how : NULL,
-#define PAIR_ENTRIES(first, second) \
-    PAIR_ENTRY(first##_THEN_##second, second, LOADS) PAIR_ENTRY(first##_THEN_##second, second, SKIPS)
+#define PAIR_ENTRIES(first, link, second) FOR_PAIR(ENTRY, first##_##link##_##second, second)
 // clang-format on
 
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity)
@@ -105,25 +113,34 @@ stop:
     VM_PAIRS(PAIR_VARIANTS)
 }
 
-const void *const *vm_handlers(void)
+const void *vm_handler(int number, VmPolling polling)
 {
     VmSlot labels;
     vm_run(NULL, NULL, &labels);
-    return labels.p;
+    return ((const void **)labels.p)[polling * HANDLER_COUNT + number];
 }
 
-const void *vm_handler(int number, VmPolling polling)
+int vm_pair_of(int first, VmLink link, VmOpcode second)
 {
-    return vm_handlers()[polling * HANDLER_COUNT + number];
+#define KEY(first, link, second) (((first) * VM_LINK_COUNT + (int)(link)) * VM_OPCODE_COUNT + (int)(second))
+#define CASE(first, link, second)                         \
+    case KEY(VM_##first, VM_LINK_##link, VM_##second): \
+        return VM_##first##_##link##_##second;
+    switch (KEY(first, link, second)) {
+        VM_PAIRS(CASE)
+    default:
+        return 0;
+    }
 }
 
 VmOpcode vm_opcode_of(const VmInstruction *instruction)
 {
-#define FIRST(first, second) VM_##first,
-    static const VmOpcode firsts[] = {VM_PAIRS(FIRST) VM_UNREACHABLE};
+#define FIRST(first, link, second) VM_##first,
+    static const int firsts[] = {VM_PAIRS(FIRST) 0};
     int number = 0;
-    for (const void *const *handlers = vm_handlers(); handlers[number] != instruction->handler;)
+    while (vm_handler(number, VM_TESTS) != instruction->handler)
         number++;
-    number %= HANDLER_COUNT;
-    return number < VM_OPCODE_COUNT ? (VmOpcode)number : firsts[number - VM_OPCODE_COUNT];
+    for (number %= HANDLER_COUNT; number >= VM_OPCODE_COUNT;)
+        number = firsts[number - VM_OPCODE_COUNT];
+    return (VmOpcode)number;
 }

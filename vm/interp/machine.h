@@ -13,7 +13,8 @@ typedef struct Machine {
     VmThread *thread;
     const VmInstruction *pc;
     VmSlot *frame;
-    VmPolling polling; // A constant in each handler, so it needs no register.
+    VmPolling polling; // These two are constants in each handler, so they need no register.
+    VmLink linked;
 } Machine;
 
 typedef enum Outcome {
@@ -36,10 +37,13 @@ typedef enum Outcome {
         return __VA_ARGS__; \
     }
 
+// A linked operand is named by the instruction before. The C compiler then sees that it has just
+// stored that slot, and uses the value without waiting for memory.
+#define OPERAND(name, member) m->frame[m->linked == VM_LINK_##name ? m->pc[-1].a : m->pc->member]
 #define A m->frame[m->pc->a]
-#define B m->frame[m->pc->b]
-#define C m->frame[m->pc->c]
-#define D m->frame[m->pc->d]
+#define B OPERAND(B, b)
+#define C OPERAND(C, c)
+#define D OPERAND(D, d)
 #define K m->pc->k
 #define N m->pc->n
 

@@ -247,5 +247,4 @@ typedef struct VmOptimizer {
     // Fewer dispatches.
     void (*copy_blocks)(Ir *ir);
     void (*fuse)(Ir *ir);
-    int (*handler_for)(VmOpcode opcode, VmOpcode next); // An index into `vm_handlers`.
 } VmOptimizer;

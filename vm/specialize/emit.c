@@ -12,11 +12,8 @@ typedef struct Patch {
 
 typedef struct Emitter {
     Ir *ir;
-    const void *const *handlers;
     int *slots, outgoing, extent;
     LIST_OF(VmInstruction) code;
-    VmOpcode last_opcode;
-    bool keeps_origins;
     LIST_OF(IrInstruction) origins; // What each instruction was made from.
     LIST_OF(Patch) patches;
     int *starts; // By block.
@@ -32,16 +29,10 @@ static uint16_t slot_of(const Emitter *emitter, IrRegister reg)
 
 static void add(Emitter *emitter, IrInstruction origin, VmInstruction instruction)
 {
-    const VmOptimizer *optimizer = emitter->ir->vm->optimizer;
-    int last = emitter->code.count - 1;
-    if (last >= 0 && optimizer)
-        emitter->code.items[last].handler =
-            emitter->handlers[optimizer->handler_for(emitter->last_opcode, origin.opcode)];
-    emitter->last_opcode = origin.opcode;
-    instruction.handler = emitter->handlers[origin.opcode];
+    if (vm_is_jump(origin.opcode))
+        instruction.a = UINT16_MAX;
     LIST_PUSH(emitter->ir->arena, emitter->code, instruction);
-    if (emitter->keeps_origins)
-        LIST_PUSH(emitter->ir->arena, emitter->origins, origin);
+    LIST_PUSH(emitter->ir->arena, emitter->origins, origin);
 }
 
 static bool is_root(const Ir *ir, IrRegister reg)
@@ -280,24 +271,22 @@ static const VmInstruction *finish(Emitter *emitter, Arena *calls_arena, IrCalls
         const VmInstruction *target = &code[emitter->starts[patch.block->index]];
         *(patch.site ? &patch.site->handler : &code[patch.instruction].target) = target;
     }
+    const IrInstruction *origins = emitter->origins.items;
     for (int i = 0; i < emitter->code.count; i++)
-        if (code[i].handler == emitter->handlers[VM_CALL])
+        if (origins[i].opcode == VM_CALL)
             LIST_PUSH(calls_arena, *calls, &code[i]);
     code->n = emitter->code.count - 1;
     VmRuntime *vm = emitter->ir->vm;
-    const IrInstruction *origins = emitter->origins.items;
+    ir_set_handlers(vm, code, origins, emitter->code.count);
     const char *fault = vm->options.gc.stress ? ir_verify(emitter->ir, code, origins) : NULL;
     if (fault)
         fail_and_abort("the specialiser has made wrong code:", fault);
-    if (ir_has_special_polls(&vm->options))
-        ir_choose_polls(vm, code, origins, emitter->code.count);
     return code + 1;
 }
 
 const VmInstruction *ir_emit(Ir *ir, Arena *calls_arena, IrCalls *calls)
 {
-    Emitter emitter = {.ir = ir, .handlers = vm_handlers()};
-    emitter.keeps_origins = ir->vm->options.gc.stress || ir_has_special_polls(&ir->vm->options);
+    Emitter emitter = {.ir = ir};
     emitter.slots = ARENA_NEW(ir->arena, int, ir->registers.count);
     emitter.starts = ARENA_NEW(ir->arena, int, ir->blocks.count);
     emitter.outgoing = ir_assign_slots(ir, emitter.slots) + 1;

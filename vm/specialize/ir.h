@@ -190,9 +190,9 @@ int ir_assign_slots(Ir *ir, int *slots);
 typedef LIST_OF(VmInstruction *) IrCalls;
 const VmInstruction *ir_emit(Ir *ir, Arena *calls_arena, IrCalls *calls);
 
-// polls.c. `origins` says what each of the `count` instructions was made from.
+// handlers.c. `origins` says what each of the `count` instructions was made from.
 bool ir_has_special_polls(const VmOptions *options);
-void ir_choose_polls(VmRuntime *vm, VmInstruction *code, const IrInstruction *origins, int count);
+void ir_set_handlers(VmRuntime *vm, VmInstruction *code, const IrInstruction *origins, int count);
 
 // verify.c. Gives the first fault of `code`, which begins with its ENTRY, or NULL. `origins` says
 // for each instruction which operands it has, and the registers that it writes.
