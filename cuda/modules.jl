@@ -19,12 +19,13 @@ end
 mutable struct CUDA.CuFunction
     const handle::Ptr{Cvoid}
     const mod::CUDA.CuModule
+    waits_by_itself::Bool # For the kernel before it in its stream. See `_early_start`.
 end
 
 function CUDA.CuFunction(mod::CUDA.CuModule, name::AbstractString)
     result = CUDA.Driver.cuModuleGetFunction(mod, name)
     result.status == CUDA.ERROR_NOT_FOUND && throw(CUDA.CuError(result, "the module has no entry $(repr(name))"))
-    return CUDA.CuFunction(CUDA.unwrap(result), mod)
+    return CUDA.CuFunction(CUDA.unwrap(result), mod, false)
 end
 @inline unsafe_convert(::Type{Ptr{Cvoid}}, f::CUDA.CuFunction) = (CUDA._handle(f.mod); f.handle)
 
@@ -33,9 +34,23 @@ end
 @inline CUDA._dimensions(n::Tuple{Integer,Integer}) = (n[1], n[2], 1)
 @inline CUDA._dimensions(n::Tuple{Integer,Integer,Integer}) = n
 
+# Gives the attribute of a launch that lets a kernel start while the one before it is still ending.
+# Such a launch is cheaper for the host too. The kernel must do the waiting, before it touches memory.
+function CUDA._early_start()
+    value = CUDA.Driver.CUlaunchAttributeValue((1, 0, 0, 0, 0, 0, 0, 0))
+    id = CUDA.Driver.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
+    return _pin_for_life(Ref(CUDA.Driver.CUlaunchAttribute(id, (0, 0, 0, 0), value)))
+end
+
 @inline function CUDA._launch(f::CUDA.CuFunction, parameters, threads, blocks, shmem, stream)
     grid, block = CUDA._dimensions(blocks), CUDA._dimensions(threads)
-    result = CUDA.Driver.cuLaunchKernel(f, grid..., block..., shmem, stream, parameters, C_NULL)
+    result = if f.waits_by_itself
+        attribute = _address(_once(CUDA._early_start))
+        configuration = CUDA.Driver.CUlaunchConfig(grid..., block..., shmem, CUDA._handle(stream), attribute, 1)
+        GC.@preserve stream CUDA.Driver.cuLaunchKernelEx(Ref(configuration), f, parameters, C_NULL)
+    else
+        CUDA.Driver.cuLaunchKernel(f, grid..., block..., shmem, stream, parameters, C_NULL)
+    end
     result.status == 0 || CUDA._refuse_launch(result, threads, blocks, shmem)
     return nothing
 end

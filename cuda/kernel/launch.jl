@@ -120,6 +120,9 @@ end
             address, bytes = CUDA.unwrap(CUDA.Driver.cuModuleGetGlobal(mod, "failure"))
             CUDA.unwrap(CUDA.Driver.cuMemcpyHtoD(address, Ref(failure), bytes))
             CUDA.unwrap(CUDA.Driver.cuStreamSynchronize(C_NULL))
+            # The wait is compiled in from sm_90 on. An older driver cannot capture an early start in a graph.
+            architecture = CUDA.unwrap(CUDA.Driver.cuFuncGetAttribute(CUDA.Driver.CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel.fun))
+            kernel.fun.waits_by_itself = architecture >= 90 && CUDA.driver_version() >= VersionNumber(12, 3)
         end
         return cache.latest = kernel
     end

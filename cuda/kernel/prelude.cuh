@@ -12,6 +12,15 @@ typedef unsigned long long uint64_t;
 #pragma nv_diag_suppress 177, 550 // Not every label and register is used.
 #define INLINE __device__ __forceinline__
 
+// Every kernel begins with this, because its launch may let it start before the kernel ahead of it
+// in the stream has ended. It returns once that kernel's writes can be seen.
+INLINE void wait_for_earlier_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 // A register of the typed form, as in the interpreter. The optimiser takes it apart.
 union Slot {
     int64_t i;

@@ -235,9 +235,9 @@ static void write_entry(FILE *out, const VmType *type, int number)
         fprintf(out, "    %s field%d;\n", cuda_scalar_types[leaf->scalar], i);
         end = leaf->offset + vm_scalar_size(leaf->scalar);
     }
-    fprintf(out,
-            "};\n\nextern \"C\" __global__ void kernel(%s)\n{\n    Slot out;\n    function%d(&out",
-            end ? "Parameter parameter" : "", number);
+    fprintf(out, "};\n\nextern \"C\" __global__ void kernel(%s)\n{\n",
+            end ? "Parameter parameter" : "");
+    fprintf(out, "    wait_for_earlier_kernel();\n    Slot out;\n    function%d(&out", number);
     for (int i = 0; i < type->leaf_count; i++)
         fprintf(out, ", parameter.field%d", i);
     fputs(");\n}\n", out);
