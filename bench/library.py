@@ -39,7 +39,8 @@ function measure(job, arguments)
     end
     println(least)
 end
-@noinline once(job, arguments) = (start = time_ns(); job(arguments...); time_ns() - start)
+@noinline once(job, arguments) = (start = time_ns(); use(job(arguments...)); time_ns() - start)
+@noinline use(result) = nothing # Or a job that has no effect would be left out.
 """
 PYTHON_TIMER = """
 import bisect, codecs, copy, functools, heapq, math, operator, os, pathlib, random, re, sys

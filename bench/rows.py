@@ -54,6 +54,10 @@ WIDER = """
     turing elimination markup bookings annealing
     spelling quadtree calendar hands pendulum
     ledger tape blur merging gradient
+    attractor checkout circuit decoding election
+    factorial flock genes inversions jugs
+    marriages numerals options palindromes percolation
+    sandpile shortcuts skyline tours witnesses
 """.split()
 
 ROWS = [

@@ -20,6 +20,24 @@ size_t format_decimal(char *out, uint64_t magnitude, bool negative)
     return length;
 }
 
+size_t format_fixed(char *out, double value, int places)
+{
+    int exponent;
+    uint64_t mantissa = (uint64_t)ldexp(frexp(value, &exponent), DBL_MANT_DIG), scale = 1;
+    int shift = DBL_MANT_DIG - exponent;
+    if (places < 1 || places > 12 || shift < 1 || shift > 126)
+        return 0;
+    for (int i = 0; i < places; i++)
+        scale *= 10;
+    // Adding just under a half, and the last digit's parity, rounds a tie to even.
+    __uint128_t scaled = (__uint128_t)mantissa * scale, half = (__uint128_t)1 << (shift - 1);
+    __uint128_t digits = (scaled + half - 1 + (scaled >> shift & 1)) >> shift;
+    size_t whole = format_decimal(out, (uint64_t)(digits / scale), false);
+    size_t length = whole + format_decimal(out + whole, scale + (uint64_t)(digits % scale), false);
+    out[whole] = '.'; // In place of the 1 that kept the leading zeros.
+    return length;
+}
+
 // The number `digits` × 10^`exponent`.
 typedef struct Decimal {
     uint64_t digits;

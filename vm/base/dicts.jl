@@ -63,28 +63,46 @@ end
 _check_entry(entry) = length(entry) >= 2 || throw(ArgumentError("a dictionary holds pairs"))
 
 function _insert_all!(d, entries)
-    if d isa Dict && typeof(entries) === typeof(d) && isempty(d) && length(entries) > d.room
+    if d isa Dict && typeof(entries) === typeof(d) && isempty(d) && entries.room >= d.room &&
+        isdefined(entries, :groups) >= isdefined(d, :groups)
         return _alone_in(d) do
             copy!(d.entries, entries.entries)
-            d.groups, d.room = copy(entries.groups), entries.room
+            isdefined(entries, :groups) && (d.groups = copy(entries.groups))
+            d.only_group, d.room = entries.only_group, entries.room
             d.deleted, d.floor = entries.deleted, entries.floor
         end
     end
-    d isa Dict && entries isa Union{Dict,Vector} && sizehint!(d, length(entries); shrink=false)
-    for (key, value) in entries
-        d[key] = value
+    _expecting(entries, d) do
+        for (key, value) in entries
+            d[key] = value
+        end
     end
     return d
 end
 
+# Makes room for `items` before `fill` adds them, if their number is cheap to know. They may repeat
+# one another, so what room an empty table then does not need is given back.
+@inline function _expecting(fill, items, d)
+    source = items isa Generator ? items.iter : items
+    d isa Dict && source isa Union{Vector,AbstractRange,Dict,Set,KeySet} || return fill()
+    was_empty = isempty(d) && d.room <= 8
+    sizehint!(d, min(length(source), 1 << 16); shrink=false)
+    fill()
+    was_empty && d.room > 64 + 8 * length(d) && sizehint!(d, length(d))
+end
+
+# The search for a text hashes it by itself.
+@inline function _early_hash(::Dict{K}, key) where {K}
+    return (K === String || K === _Span) && key isa Union{String,_Span} ? nothing : hash(key)::UInt64
+end
+
 # The number of the key's entry, or 0.
-@inline function _entry(d::Dict{K}, key, code::UInt64=hash(key)::UInt64) where {K}
-    if (K === Int64 || K === Symbol) && key isa K
-        return _native(:table_find_word, Int64, d, code, key)
-    elseif (K === String || K === _Span) && key isa Union{String,_Span}
+@inline function _entry(d::Dict{K}, key, code=_early_hash(d, key)) where {K}
+    if code === nothing
         native = K === String ? :table_find_string : :table_find_substring
-        return _native(native, Int64, d, code, _span(key))
+        return _native(native, Int64, d, _seed, _span(key))
     end
+    (K === Int64 || K === Symbol) && key isa K && return _native(:table_find_word, Int64, d, code, key)
     i = _native(:table_find, Int64, d, code, 0)
     return i == 0 || isequal(key, _key(d, i)) ? i : _later_entry(d, key, code, i)
 end
@@ -120,7 +138,7 @@ end
     _alone_in(d) do
         _length(d.entries) < d.room || _rebuild!(d, 2 * length(d))
         _push!(d.entries, entry)
-        _native(:table_link, Nothing, d, _length(d.entries))
+        _native(:table_link, Nothing, d, code, _length(d.entries))
     end
 end
 
@@ -141,7 +159,7 @@ end
             (d.groups = _vector(_Group, count, count))
         d.room = 5 * count
     end
-    _native(:table_link, Nothing, d, 1)
+    _native(:table_link_all, Nothing, d)
     return d
 end
 
@@ -203,10 +221,10 @@ getkey(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _key(d, 
 delete!(d::Dict, key) = (i = _entry(d, key); i == 0 || _remove_entry!(d, i); d)
 
 @inline function setindex!(d::Dict{K,V}, value, key) where {K,V}
-    code = hash(key)::UInt64
+    code = _early_hash(d, key)
     i = _entry(d, key, code)
     if i == 0
-        _add_entry!(d, key, code, value)
+        _add_entry!(d, key, code === nothing ? hash(key) : code, value)
     else
         is_same = K <: Union{_Bits,Char,Symbol,String,_Span} && _is_concrete(K)
         is_same || _set!(d.entries, _convert(K, key), i, :key)

@@ -19,31 +19,39 @@ static uint64_t fold_product(uint64_t x)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-// The text's last eight bytes, or all if it has fewer. A string's length lies before its bytes, so
-// the load stays inside the object. A loop over the bytes would end unpredictably.
-static inline uint64_t last_word(VmText text)
+// The eight bytes of a text that end at `end`, or as many as there are. A string's length lies before
+// its bytes, so the load stays inside the object. A loop over the bytes would end unpredictably.
+static inline uint64_t word_before(VmText text, size_t end)
 {
     uint64_t word;
-    memcpy(&word, text.bytes + text.length - sizeof word, sizeof word);
-    return text.length ? word >> 8 * (sizeof word - MIN(text.length, sizeof word)) : 0;
+    memcpy(&word, text.bytes + end - sizeof word, sizeof word);
+    return end ? word >> 8 * (sizeof word - MIN(end, sizeof word)) : 0;
+}
+
+// These two may overlap. They are all of most keys, whose length then decides no branch.
+#define FIRST_WORD(text) word_before(text, MIN((text).length, 8))
+#define LAST_WORD(text) word_before(text, (text).length)
+
+static inline uint64_t hash_of(VmText text, uint64_t seed)
+{
+    uint64_t hash = fold_product((seed + text.length) * GOLDEN_RATIO ^ FIRST_WORD(text));
+    for (size_t end = 16; end < text.length; end += 8)
+        hash = fold_product(hash ^ word_before(text, end));
+    return fold_product(hash ^ LAST_WORD(text));
 }
 
 // (text, seed)
 VM_QUICK(text_hash)
 {
-    VmText text = VM_GIVEN_SPAN(0);
-    uint64_t hash = (VM_GIVEN(3).u + text.length) * GOLDEN_RATIO, word;
-    for (size_t i = 0; i + sizeof word < text.length; i += sizeof word) {
-        memcpy(&word, text.bytes + i, sizeof word);
-        hash = fold_product(hash ^ word);
-    }
-    return fold_product(hash ^ last_word(text));
+    return hash_of(VM_GIVEN_SPAN(0), VM_GIVEN(3).u);
 }
 
 static inline bool is_same_text(VmText a, VmText b)
 {
-    return a.length == b.length && last_word(a) == last_word(b) &&
-           (a.length <= sizeof(uint64_t) || memcmp(a.bytes, b.bytes, a.length) == 0);
+    if (a.length != b.length || a.bytes == b.bytes)
+        return a.length == b.length;
+    return !((FIRST_WORD(a) ^ FIRST_WORD(b)) | (LAST_WORD(a) ^ LAST_WORD(b))) &&
+           (a.length <= 16 || memcmp(a.bytes, b.bytes, a.length) == 0);
 }
 
 VM_QUICK(text_equals)
@@ -140,7 +148,8 @@ static inline bool has_key(const uint64_t *entry, Key key)
 static inline __attribute__((always_inline)) uint64_t find_entry(Dict *dict, Key key, size_t after)
 {
     VmElements entries = vm_elements(dict->entries);
-    Probe probe = start_probe(table_of(dict), key.hash);
+    bool is_text = key.kind == KEY_STRING || key.kind == KEY_SUBSTRING;
+    Probe probe = start_probe(table_of(dict), is_text ? hash_of(key.text, key.hash) : key.hash);
     Group *group;
     do {
         group = (Group *)probe.table.data + probe.at;
@@ -162,7 +171,8 @@ static inline __attribute__((always_inline)) uint64_t find_entry(Dict *dict, Key
     return 0;
 }
 
-// Each takes the Dict and the hash, and then the entry to start after, or else the key.
+// Each takes the Dict and the hash, and then the entry to start after, or else the key. A text is
+// hashed here, and comes with the seed in place of the hash.
 #define FINDER(name, after, ...)                                                            \
     VM_QUICK(name)                                                                          \
     {                                                                                       \
@@ -174,23 +184,33 @@ FINDER(find_string, 0, KEY_STRING, .text = VM_GIVEN_SPAN(2))
 FINDER(find_substring, 0, KEY_SUBSTRING, .text = VM_GIVEN_SPAN(2))
 FINDER(table_unlink, 0, KEY_DELETED)
 
-// (Dict, first). Gives a slot to each entry from `first` on. Only a race can leave none free.
+// Gives the entry a slot. Only a race can leave none free.
+static inline void link_entry(VmElements table, uint64_t hash, size_t number)
+{
+    Probe probe = start_probe(table, hash);
+    Group *groups = table.data;
+    uint64_t unused;
+    while (!(unused = ~groups[probe.at].tags & HIGH_BITS))
+        if (!advance(&probe))
+            return;
+    groups[probe.at].numbers[first_slot(unused)] = (uint32_t)number;
+    set_tag(&groups[probe.at], first_slot(unused), probe.tag);
+}
+
+// (Dict, hash, entry)
 VM_QUICK(table_link)
+{
+    link_entry(table_of(VM_GIVEN(0).p), VM_GIVEN(1).u, VM_GIVEN(2).u);
+    return 0;
+}
+
+VM_QUICK(table_link_all)
 {
     Dict *dict = VM_GIVEN(0).p;
     VmElements entries = vm_elements(dict->entries), table = table_of(dict);
-    if (VM_GIVEN(1).u == 1)
-        memset(table.data, NEVER_USED, table.count * sizeof(Group));
-    for (size_t number = VM_GIVEN(1).u; number - 1 < entries.count; number++) {
-        Probe probe = start_probe(table, *words_of(dict->entries, entries, number));
-        Group *groups = table.data;
-        uint64_t unused;
-        while (!(unused = ~groups[probe.at].tags & HIGH_BITS))
-            if (!advance(&probe))
-                return 0;
-        groups[probe.at].numbers[first_slot(unused)] = (uint32_t)number;
-        set_tag(&groups[probe.at], first_slot(unused), probe.tag);
-    }
+    memset(table.data, NEVER_USED, table.count * sizeof(Group));
+    for (size_t number = 1; number <= entries.count; number++)
+        link_entry(table, *words_of(dict->entries, entries, number), number);
     return 0;
 }
 
@@ -202,6 +222,7 @@ const VmNative vm_hash_table_natives[] = {
     {"table_find_string", .quick = find_string},
     {"table_find_substring", .quick = find_substring},
     {"table_link", .quick = table_link},
+    {"table_link_all", .quick = table_link_all},
     {"table_unlink", .quick = table_unlink},
     {NULL, NULL},
 };

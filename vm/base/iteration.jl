@@ -66,6 +66,7 @@ end
 
 function collect(::Type{T}, items) where {T}
     items isa Vector{T} && return copy(items)
+    items isa Union{String,_Span} && T === Char && return _characters(items)
     size = IteratorSize(items)
     size isa IsInfinite && throw(ArgumentError("cannot collect an infinite iterator"))
     size isa HasShape{0} && _refuse_no_dimensions()
@@ -176,7 +177,15 @@ _any_of(f) = false
 all(f, items) = !any(x -> f(x) ? false : true, items)
 all(items) = all(identity, items)
 
-@inline in(x, items) = any(y -> y == x, items)
+# Two of these are equal just if their bits are, so C can search a vector of them.
+_has_plain_equality(v) = v isa Union{Vector{Int64},Vector{Char},Vector{Symbol}}
+_is_quick_to_search(v) = _has_plain_equality(v) && length(v) <= 64 # Beside building a Set.
+_find_same(x, v) = _native(:vector_find, Int64, v, x, length(v))
+
+@inline function in(x, items)
+    _has_plain_equality(items) && x isa eltype(items) && return _find_same(x, items) != 0
+    return any(y -> y == x, items)
+end
 in(items) = Fix2(in, items)
 const ∈ = in
 ∉(x, items) = !(x in items)
@@ -217,7 +226,12 @@ _keys(items) = items isa AbstractVector ? eachindex(items) : keys(items)
 findfirst(f::Function, g::Generator) = findfirst(f ∘ g.f, g.iter)
 findlast(f::Function, g::Generator) = findlast(f ∘ g.f, g.iter)
 findall(f::Function, g::Generator) = findall(f ∘ g.f, g.iter)
-findfirst(f::Function, items) = _find(f, items, _keys(items))
+function findfirst(f::Function, items)
+    if _has_plain_equality(items) && f isa Union{Fix2{typeof(==),eltype(items)},Fix2{typeof(isequal),eltype(items)}}
+        return (i = _find_same(f.x, items)) == 0 ? nothing : i
+    end
+    return _find(f, items, _keys(items))
+end
 findfirst(items) = findfirst(identity, items)
 function findlast(f::Function, items)
     items isa AbstractString && return findprev(f, items, lastindex(items))

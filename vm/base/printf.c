@@ -2,6 +2,7 @@
 //
 // An argument that is not yet of the type that its conversion wants goes through the library, so
 // any call here that takes an argument is a safepoint. The format and the arguments stay rooted.
+#include "support/decimal.h"
 #include "vm/base/base.h"
 
 #include <locale.h>
@@ -125,13 +126,17 @@ static bool write_float(Formatter *formatter, Conversion conversion, void *argum
         return write_field(formatter, &conversion, sign, 0,
                            (VmText){isnan(value) ? "NaN" : "Inf", 3}, 3);
     }
+    char few[LONGEST_NUMBER];
+    size_t length = conversion.letter != 'f' ? 0 : format_fixed(few, fabs(value), conversion.precision < 0 ? 6 : conversion.precision);
+    if (length)
+        return write_field(formatter, &conversion, sign, 0, (VmText){few, length}, length);
     char format[] = {'%', conversion.alternate ? '#' : '-', '.', '*', conversion.letter, 0};
     size_t room = LONGEST_WHOLE_PART + MAX(conversion.precision, 6);
     char *digits = malloc(room);
     if (!digits)
         return vm_allocation_failed(formatter->thread);
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), hosts = uselocale(plain);
-    size_t length = (size_t)snprintf(digits, room, format, conversion.precision, fabs(value));
+    length = (size_t)snprintf(digits, room, format, conversion.precision, fabs(value));
     freelocale(uselocale(hosts));
     bool written = write_field(formatter, &conversion, sign, 0, (VmText){digits, length}, length);
     free(digits);

@@ -154,19 +154,28 @@ function _improves_minimum(best, x)
     return x isa AbstractFloat && isnan(x) ? !isnan(best) : best == best && isless(x, best)
 end
 
+_improves_maximum(best, x) = !(x isa _Float && best isa _Float && x < best) && isless(best, x)
+
 function _best(improves, f, items)
-    return _fold(x -> (f(x), x), (best, next) -> improves(best[1], next[1]) ? next : best, items,
-        _absent)
+    next = iterate(items)
+    next === nothing && return _neutral(f, improves, items)
+    best, chosen = f(next[1]), next[1]
+    while (next = iterate(items, next[2])) !== nothing
+        y = f(next[1])
+        improves(best, y) && ((best, chosen) = (y, next[1]))
+    end
+    return (best, chosen)
 end
+_best_index(improves, f, items) = _best(improves, items isa OneTo{Int} ? f : i -> f(items[i]), _keys(items))
 
 findmax(items) = findmax(identity, items)
-findmax(f, items) = _best(isless, i -> f(items[i]), _keys(items))
+findmax(f, items) = _best_index(_improves_maximum, f, items)
 findmin(items) = findmin(identity, items)
-findmin(f, items) = _best(_improves_minimum, i -> f(items[i]), _keys(items))
+findmin(f, items) = _best_index(_improves_minimum, f, items)
 findmax(f, g::Generator) = findmax(f, collect(g))
 findmin(f, g::Generator) = findmin(f, collect(g))
 argmax(items) = findmax(items)[2]
-argmax(f, items) = _best(isless, f, items)[2]
+argmax(f, items) = _best(_improves_maximum, f, items)[2]
 argmin(items) = findmin(items)[2]
 argmin(f, items) = _best(_improves_minimum, f, items)[2]
 

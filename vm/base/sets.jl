@@ -6,12 +6,7 @@ struct Set{T} <: AbstractSet{T}
     dict::Dict{T,Nothing}
     Set{T}() where {T} = new{T}(Dict{T,Nothing}())
 end
-function Set{T}(items) where {T}
-    s = Set{T}()
-    # A long vector may have few elements that differ.
-    items isa Vector && sizehint!(s, min(length(items), 64))
-    return union!(s, items)
-end
+Set{T}(items) where {T} = union!(Set{T}(), items)
 Set() = Set{Any}()
 function Set(items)
     IteratorEltype(items) isa HasEltype && return Set{eltype(items)}(items)
@@ -52,7 +47,10 @@ function _room_for_elements(items, others...)
     return items isa AbstractSet ? empty(items, T) : T[]
 end
 
-union!(s::AbstractSet, items) = foldl(push!, items; init=s)
+function union!(s::AbstractSet, items)
+    _expecting(() -> foreach(x -> push!(s, x), items), items, s isa Set ? s.dict : s)
+    return s
+end
 union!(s::Set, other::Set) = (merge!(s.dict, other.dict); s)
 union!(s::AbstractSet, others...) = _fold_in(union!, s, others)
 function union!(v::AbstractVector, others...)
@@ -67,7 +65,7 @@ function _keep!(s, wanted::Bool, others)
     for other in others
         # A range finds its elements with `==`, which differs from `isequal` only for floats.
         is_exact = other isa AbstractSet || other isa OrdinalRange && eltype(s) <: Union{Integer,Char}
-        set = is_exact ? other : Set(other)
+        set = is_exact || _is_quick_to_search(other) && eltype(s) === eltype(other) ? other : Set(other)
         filter!(x -> (x in set) == wanted, s)
     end
     return s isa AbstractSet ? s : unique!(s)

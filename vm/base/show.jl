@@ -72,10 +72,12 @@ function escape_string(io::IO, s::AbstractString, special="\""; keep=())
 end
 @noinline function _escaped(s::String, special)
     io = _new_buffer(ncodeunits(s) + 8)
-    is_usual, start = special in ("\"", "\"\$", "'"), 1
-    while (i = is_usual ? _skip(s, start, 1, _unescaped) : start) <= ncodeunits(s)
+    is_usual, start, after = special in ("\"", "\"\$", "'"), 1, 1
+    while (i = is_usual ? _skip(s, after, 1, _unescaped) : after) <= ncodeunits(s)
+        c, after = _decode(s, i)
+        is_usual && !isascii(c) && isprint(c) && continue
         print(io, _between(s, start, i))
-        c, start = _decode(s, i)
+        start = after
         _lazily(_escape, io, c, start <= ncodeunits(s) ? _decode(s, start)[1] : ' ', special)
     end
     return start == 1 ? s : String(_append_text!(io.data, _between(s, start)))

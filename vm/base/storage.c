@@ -7,7 +7,7 @@
 
 static size_t element_size(const VmVector *vector)
 {
-    return vm_stored_size(vm_element_type(vector));
+    return vm_type_of(vector)->buffer->layout.element_size;
 }
 
 // The words of element `index`, or NULL if there is no such element or it can hold no reference.
@@ -35,6 +35,30 @@ VM_QUICK(vector_unset)
     void **words = words_of(VM_GIVEN(0).p, VM_GIVEN(1).i);
     for (size_t i = 0; words && i < element_size(VM_GIVEN(0).p) / sizeof *words; i++)
         __atomic_store_n(&words[i], NULL, __ATOMIC_RELAXED);
+    return 0;
+}
+
+// (vector, value, count) -> the index of the first of `count` elements with the value's bits, or 0
+VM_QUICK(vector_find)
+{
+    VmElements elements = vm_elements(VM_GIVEN(0).p);
+    bool is_narrow = element_size(VM_GIVEN(0).p) == sizeof(uint32_t);
+    for (size_t i = 0; i < MIN(elements.count, VM_GIVEN(2).u); i++)
+        if ((is_narrow ? ((uint32_t *)elements.data)[i] : ((uint64_t *)elements.data)[i]) == VM_GIVEN(1).u)
+            return i + 1;
+    return 0;
+}
+
+// (vector, first, last), for elements of one word that is no reference.
+VM_QUICK(vector_reverse)
+{
+    VmElements elements = vm_elements(VM_GIVEN(0).p);
+    uint64_t *words = elements.data;
+    for (size_t i = VM_GIVEN(1).u - 1, end = MIN(VM_GIVEN(2).u, elements.count); i + 1 < end;) {
+        uint64_t word = words[i];
+        words[i++] = words[--end];
+        words[end] = word;
+    }
     return 0;
 }
 
@@ -77,6 +101,8 @@ static bool overwrite_field(VmThread *thread, VmSlot *slots)
 
 const VmNative vm_storage_natives[] = {
     {"vector_is_assigned", .quick = vector_is_assigned},
+    {"vector_find", .quick = vector_find},
+    {"vector_reverse", .quick = vector_reverse},
     {"vector_unset", .quick = vector_unset},
     {"vector_copy_bytes", vector_copy_bytes},
     {"clone", clone_struct},

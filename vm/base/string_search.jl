@@ -204,7 +204,13 @@ function eachsplit(s::AbstractString, pattern=_absent; limit::Integer=0,
     keepempty::Bool=!(pattern isa _Absent))
     return SplitIterator(s, pattern isa _Absent ? isspace : pattern, Int64(limit), keepempty)
 end
-split(s::AbstractString, pattern=_absent; options...) = collect(eachsplit(s, pattern; options...))
+function split(s::AbstractString, pattern=_absent; options...)
+    (; splitter, limit, keepempty) = parts = eachsplit(s, pattern; options...)
+    is_plain = splitter isa _Text ? splitter != "" : splitter === isspace && isascii(s)
+    is_plain && limit <= 0 || return _lazily(collect, parts)::Vector{_Span}
+    separator = _piece(splitter isa _Text ? splitter : "")
+    return _native(:text_split, Vector{_Span}, _vector(_Span, 0, 4), _span(s), separator, keepempty)
+end
 
 function rsplit(s::AbstractString, pattern=_absent; options...)
     (; splitter, limit, keepempty) = eachsplit(s, pattern; options...)
@@ -227,6 +233,9 @@ end
 function replace(s::AbstractString, rules::Pair...; count::Integer=typemax(Int))
     isempty(rules) && return String(s)
     count >= 0 || throw(DomainError(count, "`count` must not be negative"))
+    if rules isa Tuple{Pair{<:_Text,<:_Text}} && rules[1].first != "" && count == typemax(Int)
+        return join(split(s, rules[1].first), rules[1].second)
+    end
     io = IOBuffer()
     start = 1
     # Each rule's next match is kept, so the text is searched once for each rule.

@@ -139,6 +139,11 @@ end
 end
 
 @inline iterate(s::AbstractString, i::Int=1) = i <= ncodeunits(s) ? _decode(s, i) : nothing
+function _characters(s)
+    characters = _undefined(Char, length(s))
+    _native(:text_characters, Nothing, _span(s), characters)
+    return characters
+end
 eltype(::Type{<:AbstractString}) = Char
 length(s::AbstractString) = _native(:text_length, Int64, _span(s))
 function length(s::AbstractString, i::Integer, j::Integer)
@@ -259,8 +264,17 @@ end
 lpad(x, width::Integer, filler::_Text=' ') = (s = string(x); _padding(s, width, filler) * s)
 rpad(x, width::Integer, filler::_Text=' ') = (s = string(x); s * _padding(s, width, filler))
 
-join(items) = sprint(join, items)
-join(items, delimiter) = sprint(join, items, delimiter)
+join(items) = _joined(items)
+join(items, delimiter) = _joined(items, delimiter)
+@inline function _joined(items, delimiter...)
+    is_plain = delimiter isa Union{Tuple{},Tuple{Union{String,_Span,Char}}}
+    is_plain && items isa Union{Generator,Iterators.Filter} && _element_type(items) === Char &&
+        return _joined(collect(Char, _flat(items)), delimiter...)
+    kind = items isa Vector{String} ? 1 : items isa Vector{_Span} ? 3 : items isa Vector{Int64} ? -1 :
+        items isa Vector{Char} ? -3 : 0
+    is_plain && kind != 0 || return sprint(join, items, delimiter...)
+    return _native(:text_join, String, items, kind, _piece((delimiter..., "")[1]))
+end
 join(items, delimiter, last) = sprint(join, items, delimiter, last)
 join(io::IO, items) = foreach(x -> print(io, x), items)
 function join(io::IO, items, delimiter, last=_absent)

@@ -38,10 +38,18 @@ static inline size_t read_pieces(Piece *pieces, size_t count, const VmSlot *slot
     return length;
 }
 
+// Gives the end of what it has written. Many pieces are one byte, which is not worth a call.
+static inline char *put(char *out, VmText text)
+{
+    if (text.length == 1)
+        *out = *text.bytes;
+    return text.length > 1 ? mempcpy(out, text.bytes, text.length) : out + text.length;
+}
+
 static void write_pieces(char *out, const Piece *pieces, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        out = mempcpy(out, pieces[i].text.bytes, pieces[i].text.length);
+        out = put(out, pieces[i].text);
 }
 
 // (count, pieces...)
@@ -70,6 +78,47 @@ static bool append_text(VmThread *thread, VmSlot *slots)
     }
     slots[0].u = added;
     return true;
+}
+
+// Gives the text of a vector's element. `kind` is SIGNED or CHARACTER, or else the number of words
+// in an element: a string has one, and a span three. An undefined element gives no bytes.
+static inline VmText element_text(char *scratch, const VmSlot *data, size_t index, int64_t kind)
+{
+    if (kind < 0) {
+        VmSlot value = {.u = kind == SIGNED ? data[index].u : ((const uint32_t *)data)[index]};
+        return (VmText){scratch, format(scratch, value, kind)};
+    }
+    const VmSlot *words = data + index * (size_t)kind;
+    VmString *string = __atomic_load_n(&words->p, __ATOMIC_ACQUIRE);
+    return !string     ? (VmText){0}
+           : kind == 1 ? (VmText){string->bytes, (size_t)string->length}
+                       : vm_span((VmSlot[]){{.p = string}, words[1], words[2]});
+}
+
+// (vector, kind, delimiter). One round measures, and the next writes. Another task may change the
+// vector in between, so the second round checks that each element still fits.
+static bool text_join(VmThread *thread, VmSlot *slots)
+{
+    Piece delimiter;
+    char scratch[LONGEST_NUMBER];
+    size_t between = read_pieces(&delimiter, 1, slots + 2), length = 0;
+    VmElements elements = vm_elements(slots[0].p);
+    for (size_t i = 0; i < elements.count; i++) {
+        VmText text = element_text(scratch, elements.data, i, slots[1].i);
+        if (!text.bytes)
+            return vm_raise(thread, "UndefRefError", NULL, 0);
+        length += text.length + (i ? between : 0);
+    }
+    VmString *result = vm_new_string(thread, NULL, length);
+    elements = vm_elements(slots[0].p);
+    for (size_t i = 0, at = 0; result && i < elements.count; i++) {
+        VmText text = element_text(scratch, elements.data, i, slots[1].i);
+        if (text.length + (i ? between : 0) > length - at)
+            break;
+        char *out = put(result->bytes + at, i ? delimiter.text : (VmText){0});
+        at = (size_t)(put(out, text) - result->bytes);
+    }
+    return vm_return(slots, result);
 }
 
 // At most `most` bytes of a vector, after the first `offset`.
@@ -130,6 +179,50 @@ static const char *find(VmText text, VmText wanted)
             return at;
     }
     return memmem(at, (size_t)(end - at), wanted.bytes, wanted.length);
+}
+
+// Gives the first ASCII space in a text of ASCII, or NULL. It passes over eight letters at once.
+static const char *find_space(VmText text)
+{
+    const uint64_t ones = 0x0101010101010101;
+    for (size_t at = 0; at < text.length; at++) {
+        uint64_t word, low = 0;
+        for (; !low && at + sizeof word < text.length; at += low ? __builtin_ctzll(low) / 8 : 8) {
+            memcpy(&word, text.bytes + at, sizeof word);
+            low = (word - ones * (' ' + 1)) & ones << 7;
+        }
+        if (text.bytes[at] == ' ' || (text.bytes[at] >= '\t' && text.bytes[at] <= '\r'))
+            return text.bytes + at;
+    }
+    return NULL;
+}
+
+// (a new vector of spans, text, separator, whether empty parts stay) -> the vector, with the parts.
+// An empty separator stands for any space, in a text of ASCII.
+static bool text_split(VmThread *thread, VmSlot *slots)
+{
+    VmText text = vm_span(slots + 1);
+    Piece separator;
+    size_t width = read_pieces(&separator, 1, slots + 4);
+    VmBuffer *parts = vm_buffer_of(slots[0].p);
+    for (size_t at = 0, length; at <= text.length; at += length + MAX(width, 1)) {
+        VmText rest = {text.bytes + at, text.length - at};
+        const char *match = width ? find(rest, separator.text) : find_space(rest);
+        length = match ? (size_t)(match - rest.bytes) : rest.length;
+        if (!length && !slots[7].i)
+            continue;
+        if (parts->length == parts->capacity) {
+            // The rest of the text most likely has as many parts for its length.
+            size_t scale = MIN(text.length / (at + 1) + 1, 32);
+            if (!(parts = vm_reserve(thread, slots[0].p, parts->length * (int64_t)scale + 1)))
+                return false;
+        }
+        VmSlot *part = (VmSlot *)parts->data + PIECE_SLOTS * parts->length++;
+        gc_store(&thread->gc, parts->owner, &part[0].p, slots[1].p);
+        part[1].u = slots[2].u + at;
+        part[2].u = length;
+    }
+    return true;
 }
 
 // (text, index, step, a set of ASCII bytes as two words) -> the next index whose byte is not in it
@@ -198,6 +291,8 @@ VM_QUICK(text_count)
 const VmNative vm_text_natives[] = {
     {"concatenate", concatenate},
     {"append_text", append_text},
+    {"text_join", text_join},
+    {"text_split", text_split},
     {"text_of_bytes", text_of_bytes},
     {"text_repeat", text_repeat},
     {"text_compare", .quick = text_compare},

@@ -15,7 +15,7 @@ enum { LAST_CODE = 0x10ffff, CATEGORY_TOO_HIGH = 30, CATEGORY_MALFORMED = 31 };
 
 static size_t announced_length(uint8_t lead)
 {
-    return lead < 0xc0 || lead >= 0xf8 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    return __builtin_expect(lead < 0xc0, 1) || lead >= 0xf8 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
 }
 
 size_t vm_read_character(const char *bytes, size_t available, uint32_t *character)
@@ -141,15 +141,25 @@ VM_QUICK(text_decode)
     return character;
 }
 
+// Counts the characters, and writes them to `out` unless that is NULL.
+static inline size_t read_characters(uint32_t *out, VmText text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; count++)
+        i += vm_read_character(text.bytes + i, text.length - i, out ? &out[count] : &(uint32_t){0});
+    return count;
+}
+
 VM_QUICK(text_length)
 {
     VmText text = VM_GIVEN_SPAN(0);
-    if (is_ascii(text))
-        return text.length;
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; count++)
-        i += vm_read_character(text.bytes + i, text.length - i, &(uint32_t){0});
-    return count;
+    return is_ascii(text) ? text.length : read_characters(NULL, text);
+}
+
+// (text, a vector of its length that no other task can reach)
+VM_QUICK(text_characters)
+{
+    return read_characters(vm_elements(VM_GIVEN(3).p).data, VM_GIVEN_SPAN(0));
 }
 
 static bool text_reverse(VmThread *thread, VmSlot *slots)
@@ -170,6 +180,6 @@ const VmNative vm_unicode_natives[] = {
     QUICK(char_code), QUICK(char_of_code), QUICK(char_width), QUICK(char_has_case),
     QUICK(char_category), QUICK(char_change_case), QUICK(char_title_case), QUICK(text_is_ascii),
     QUICK(text_decode), QUICK(text_length), {"text_change_case", text_change_case},
-    {"text_reverse", text_reverse}, {NULL, NULL},
+    QUICK(text_characters), {"text_reverse", text_reverse}, {NULL, NULL},
 };
 // clang-format on

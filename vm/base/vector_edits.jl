@@ -250,6 +250,13 @@ end
 unique(items) = _keep_firsts!(identity, collect(_flat(items)))
 unique(f, items) = _keep_firsts!(f, collect(eltype(items), _flat(items)))
 function _keep_firsts!(f, v)
+    if f === identity && _is_quick_to_search(v)
+        kept = 0
+        for x in v
+            _find_same(x, v) > kept && (v[kept += 1] = x)
+        end
+        return resize!(v, kept)
+    end
     seen = Set{f === identity ? eltype(v) : Any}()
     return filter!(x -> !in!(f(x), seen), v)
 end

@@ -194,6 +194,10 @@ function reverse(v::AbstractVector, low::Integer, high::Integer=length(v))
 end
 function reverse!(v::AbstractVector, low::Integer=1, high::Integer=length(v))
     i, j = Int64(low), Int64(high)
+    if v isa Union{Vector{Int64},Vector{Float64}} && 1 <= i < j <= length(v)
+        _native(:vector_reverse, Nothing, v, i, j)
+        return v
+    end
     while i < j
         v[i], v[j] = v[j], v[i]
         i += 1
@@ -203,7 +207,7 @@ function reverse!(v::AbstractVector, low::Integer=1, high::Integer=length(v))
 end
 
 function circshift(v::AbstractVector, shifts)
-    shift, others... = (map(Int64, Tuple(shifts))..., 0)
+    shift, others... = (map(Int64, shifts isa Number ? (shifts,) : Tuple(shifts))..., 0)
     isempty(v) || all(iszero, others) || throw(ArgumentError("a vector has only one dimension"))
     n, moved = length(v), mod(shift, max(length(v), 1))
     return copyto!(copyto!(similar(v), 1, v, n - moved + 1, moved), moved + 1, v, 1, n - moved)

@@ -32,23 +32,13 @@ static void *allocate_maybe_alone(VmThread *thread, VmType *type, size_t size)
     return object ? object : gc_allocate(&thread->gc, &type->layout, size);
 }
 
-void *vm_allocate_sized(VmThread *thread, const VmType *type, size_t size)
+void *vm_allocate_slowly(VmThread *thread, const VmType *type, size_t size)
 {
-    bool is_plain = !atomic_load_explicit(&type->layout.may_be_alone, memory_order_relaxed);
-    void *object = is_plain && size <= GC_LARGEST_SMALL
-                       ? gc_try_allocate(&thread->gc, &type->layout, gc_size_class(size))
-                       : NULL;
-    if (!object)
-        object = is_plain ? gc_allocate(&thread->gc, &type->layout, size)
-                          : allocate_maybe_alone(thread, (VmType *)type, size);
+    void *object = type->layout.may_be_alone ? allocate_maybe_alone(thread, (VmType *)type, size)
+                                             : gc_allocate(&thread->gc, &type->layout, size);
     if (!object)
         vm_allocation_failed(thread);
     return object;
-}
-
-void *vm_allocate(VmThread *thread, VmType *type)
-{
-    return vm_allocate_sized(thread, type, type->size);
 }
 
 // A racing task may be changing the value, so each reference is copied whole.

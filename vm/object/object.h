@@ -4,7 +4,7 @@
 // thread's failure set.
 #pragma once
 
-#include "vm/object/type.h"
+#include "vm/object/runtime.h"
 
 // Strings and symbols. A NUL follows the bytes.
 typedef struct VmString {
@@ -37,8 +37,22 @@ static inline int64_t vm_length_of(const VmBuffer *buffer)
 }
 
 void vm_allow_alone(const VmRuntime *vm, VmType *type); // For one whose objects C may get.
-void *vm_allocate(VmThread *thread, VmType *type);
-void *vm_allocate_sized(VmThread *thread, const VmType *type, size_t size);
+void *vm_allocate_slowly(VmThread *thread, const VmType *type, size_t size);
+
+static inline void *vm_allocate_sized(VmThread *thread, const VmType *type, size_t size)
+{
+    bool is_plain = !atomic_load_explicit(&type->layout.may_be_alone, memory_order_relaxed);
+    void *object = is_plain && size <= GC_LARGEST_SMALL
+                       ? gc_try_allocate(&thread->gc, &type->layout, gc_size_class(size))
+                       : NULL;
+    return object ? object : vm_allocate_slowly(thread, type, size);
+}
+
+static inline void *vm_allocate(VmThread *thread, VmType *type)
+{
+    return vm_allocate_sized(thread, type, type->size);
+}
+
 void *vm_box(VmThread *thread, VmType *type,
              const void *bytes); // The bytes' references are rooted.
 void *vm_copy_value(void *to, const void *from, const VmType *type); // With no write barrier.

@@ -20,7 +20,7 @@ static void install(VmThread *thread, VmVector *vector, VmBuffer *buffer)
     gc_store(&thread->gc, vector, (void **)&vector->buffer, buffer);
 }
 
-static VmBuffer *new_buffer(VmThread *thread, const VmType *vector_type, int64_t capacity)
+static inline VmBuffer *new_buffer(VmThread *thread, const VmType *vector_type, int64_t capacity)
 {
     const GcLayout *storage = &vector_type->buffer->layout;
     size_t size;

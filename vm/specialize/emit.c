@@ -19,12 +19,11 @@ typedef struct Emitter {
     int *starts; // By block.
 } Emitter;
 
-// A call of C reads its unused operands too, while it is GC-safe. So those get an outgoing slot,
-// which no collector is then updating.
+// A call of C reads its unused operands too, while it is GC-safe. So those get the slot just below
+// the outgoing ones, which holds no root and no result.
 static uint16_t slot_of(const Emitter *emitter, IrRegister reg)
 {
-    reg = reg ? reg : IR_OUTGOING;
-    return (uint16_t)(reg < 0 ? emitter->outgoing + IR_OUTGOING - reg : emitter->slots[reg]);
+    return (uint16_t)(reg <= 0 ? emitter->outgoing + IR_OUTGOING - reg : emitter->slots[reg]);
 }
 
 static void add(Emitter *emitter, IrInstruction origin, VmInstruction instruction)
@@ -137,7 +136,7 @@ static void emit_instruction(Emitter *emitter, const IrInstruction *from, const 
     int traits = vm_opcode_traits(from->opcode);
     // An unwanted result goes to the first outgoing slot, where several results begin too.
     VmInstruction to = {
-        .a = slot_of(emitter, from->result),
+        .a = slot_of(emitter, from->result ? from->result : IR_OUTGOING),
         .b = slot_of(emitter, traits & VM_OUTGOING ? IR_OUTGOING : from->operands[0]),
         .c = slot_of(emitter, from->operands[1]),
         .d = slot_of(emitter, from->operands[2]),
