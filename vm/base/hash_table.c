@@ -19,8 +19,9 @@ static uint64_t fold_product(uint64_t x)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-// The eight bytes of a text that end at `end`, or as many as there are. A string's length lies before
-// its bytes, so the load stays inside the object. A loop over the bytes would end unpredictably.
+// The eight bytes of a text that end at `end`, or as many as there are. A string's length lies
+// before its bytes, so the load stays inside the object. A loop over the bytes would end
+// unpredictably.
 static inline uint64_t word_before(VmText text, size_t end)
 {
     uint64_t word;
@@ -215,14 +216,9 @@ VM_QUICK(table_link_all)
 }
 
 const VmNative vm_hash_table_natives[] = {
-    {"text_hash", .quick = text_hash},
-    {"text_equals", .quick = text_equals},
-    {"table_find", .quick = find_other},
-    {"table_find_word", .quick = find_word},
-    {"table_find_string", .quick = find_string},
-    {"table_find_substring", .quick = find_substring},
-    {"table_link", .quick = table_link},
-    {"table_link_all", .quick = table_link_all},
-    {"table_unlink", .quick = table_unlink},
-    {NULL, NULL},
+    {"text_hash", .quick = text_hash},           {"text_equals", .quick = text_equals},
+    {"table_find", .quick = find_other},         {"table_find_word", .quick = find_word},
+    {"table_find_string", .quick = find_string}, {"table_find_substring", .quick = find_substring},
+    {"table_link", .quick = table_link},         {"table_link_all", .quick = table_link_all},
+    {"table_unlink", .quick = table_unlink},     {NULL, NULL},
 };

@@ -127,7 +127,10 @@ static bool write_float(Formatter *formatter, Conversion conversion, void *argum
                            (VmText){isnan(value) ? "NaN" : "Inf", 3}, 3);
     }
     char few[LONGEST_NUMBER];
-    size_t length = conversion.letter != 'f' ? 0 : format_fixed(few, fabs(value), conversion.precision < 0 ? 6 : conversion.precision);
+    size_t length =
+        conversion.letter != 'f'
+            ? 0
+            : format_fixed(few, fabs(value), conversion.precision < 0 ? 6 : conversion.precision);
     if (length)
         return write_field(formatter, &conversion, sign, 0, (VmText){few, length}, length);
     char format[] = {'%', conversion.alternate ? '#' : '-', '.', '*', conversion.letter, 0};

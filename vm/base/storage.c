@@ -44,7 +44,8 @@ VM_QUICK(vector_find)
     VmElements elements = vm_elements(VM_GIVEN(0).p);
     bool is_narrow = element_size(VM_GIVEN(0).p) == sizeof(uint32_t);
     for (size_t i = 0; i < MIN(elements.count, VM_GIVEN(2).u); i++)
-        if ((is_narrow ? ((uint32_t *)elements.data)[i] : ((uint64_t *)elements.data)[i]) == VM_GIVEN(1).u)
+        if ((is_narrow ? ((uint32_t *)elements.data)[i] : ((uint64_t *)elements.data)[i]) ==
+            VM_GIVEN(1).u)
             return i + 1;
     return 0;
 }

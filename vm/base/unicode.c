@@ -15,7 +15,10 @@ enum { LAST_CODE = 0x10ffff, CATEGORY_TOO_HIGH = 30, CATEGORY_MALFORMED = 31 };
 
 static size_t announced_length(uint8_t lead)
 {
-    return __builtin_expect(lead < 0xc0, 1) || lead >= 0xf8 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    return __builtin_expect(lead < 0xc0, 1) || lead >= 0xf8 ? 1
+           : lead < 0xe0                                    ? 2
+           : lead < 0xf0                                    ? 3
+                                                            : 4;
 }
 
 size_t vm_read_character(const char *bytes, size_t available, uint32_t *character)

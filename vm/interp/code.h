@@ -69,7 +69,10 @@ typedef enum VmLink { VM_LINK_THEN, VM_LINK_B, VM_LINK_C, VM_LINK_D, VM_LINK_COU
 static inline VmLink vm_link_of(const VmInstruction *at)
 {
     uint16_t written = at[-1].a;
-    return at->b == written ? VM_LINK_B : at->c == written ? VM_LINK_C : at->d == written ? VM_LINK_D : VM_LINK_THEN;
+    return at->b == written   ? VM_LINK_B
+           : at->c == written ? VM_LINK_C
+           : at->d == written ? VM_LINK_D
+                              : VM_LINK_THEN;
 }
 
 // The code of one function, compiled for one combination of argument types. The rest of this
@@ -166,7 +169,7 @@ static inline bool vm_go_on_at(VmThread *thread, const VmInstruction *position, 
 
 // dispatch_loop.c. With no code, it goes on where `vm_go_on_at` has said.
 bool vm_run(VmThread *thread, const VmCode *code, VmSlot *frame);
-const void *vm_handler(int number, VmPolling polling); // The number of an opcode, or of a pair.
+const void *vm_handler(int number, VmPolling polling);   // The number of an opcode, or of a pair.
 int vm_pair_of(int first, VmLink link, VmOpcode second); // Its number, or 0 if there is none.
 VmOpcode vm_opcode_of(const VmInstruction *instruction);
 

@@ -29,15 +29,15 @@
 #define PAIR_NUMBER(first, link, second) VM_##first##_##link##_##second,
 enum { LAST_OPCODE = VM_OPCODE_COUNT - 1, VM_PAIRS(PAIR_NUMBER) HANDLER_COUNT };
 
-#define PAIR_STEP(first, link, second)                                                \
-    STEP(first##_##link##_##second)                                                 \
-    {                                                                           \
-        Outcome outcome = step_##first(m);                                      \
-        if (outcome != GOES_ON)      \
-            return outcome;      \
-        m->pc++;      \
-        m->linked = VM_LINK_##link;      \
-        return step_##second(m);      \
+#define PAIR_STEP(first, link, second)     \
+    STEP(first##_##link##_##second)        \
+    {                                      \
+        Outcome outcome = step_##first(m); \
+        if (outcome != GOES_ON)            \
+            return outcome;                \
+        m->pc++;                           \
+        m->linked = VM_LINK_##link;        \
+        return step_##second(m);           \
     }
 VM_PAIRS(PAIR_STEP)
 
@@ -122,8 +122,9 @@ const void *vm_handler(int number, VmPolling polling)
 
 int vm_pair_of(int first, VmLink link, VmOpcode second)
 {
-#define KEY(first, link, second) (((first) * VM_LINK_COUNT + (int)(link)) * VM_OPCODE_COUNT + (int)(second))
-#define CASE(first, link, second)                         \
+#define KEY(first, link, second) \
+    (((first)*VM_LINK_COUNT + (int)(link)) * VM_OPCODE_COUNT + (int)(second))
+#define CASE(first, link, second)                      \
     case KEY(VM_##first, VM_LINK_##link, VM_##second): \
         return VM_##first##_##link##_##second;
     switch (KEY(first, link, second)) {

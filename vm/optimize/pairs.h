@@ -1,3 +1,12 @@
+// Pairs of steps that one handler runs, since a dispatch costs more than most instructions do.
+//
+// X(first, link, second) makes the step first_link_second, which may be the first of a longer pair.
+// The link is the operand of the second that the instruction before it writes, or THEN for none.
+// That value is handed on in a machine register.
+//
+// The first instruction gets the pair's handler, and the others stay in place for jumps to them. So
+// any pair may be listed whose first does not poll or return, and none changes what code does.
+// scripts/choose_pairs.py writes the list: those that save most in bench/programs/.
 #pragma once
 
 // clang-format off

@@ -28,8 +28,6 @@ static uint16_t slot_of(const Emitter *emitter, IrRegister reg)
 
 static void add(Emitter *emitter, IrInstruction origin, VmInstruction instruction)
 {
-    if (vm_is_jump(origin.opcode))
-        instruction.a = UINT16_MAX;
     LIST_PUSH(emitter->ir->arena, emitter->code, instruction);
     LIST_PUSH(emitter->ir->arena, emitter->origins, origin);
 }
@@ -210,7 +208,9 @@ static void emit_jumps(Emitter *emitter, const IrBlock *block, const IrBlock *ne
     const IrInstruction *last = ir_terminator(block);
     const IrBlock *taken = destination(emitter, block->successors[0]);
     const IrBlock *otherwise = destination(emitter, block->successors[1]);
-    VmInstruction instruction = {.b = slot_of(emitter, last->operands[0]), .site = poll};
+    // A jump writes no slot, so no pair may take its `a` for a link.
+    VmInstruction instruction = {
+        .a = UINT16_MAX, .b = slot_of(emitter, last->operands[0]), .site = poll};
     if (last->operands[1])
         instruction.c = slot_of(emitter, last->operands[1]);
     else

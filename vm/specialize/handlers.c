@@ -29,7 +29,8 @@ bool ir_has_special_polls(const VmOptions *options)
     return polling_of(options, &(IrInstruction){VM_POLL}) != VM_TESTS;
 }
 
-// Makes the handler of `at`, which runs a quiet poll, part of that poll's patch. A patch starts armed.
+// Makes the handler of `at`, which runs a quiet poll, part of that poll's patch. A patch starts
+// armed.
 static void add_swap(GcPatch *poll, VmInstruction *at, const void *armed)
 {
     poll->swaps[poll->swap_count].word = &at->handler;
@@ -37,18 +38,26 @@ static void add_swap(GcPatch *poll, VmInstruction *at, const void *armed)
     poll->swaps[poll->swap_count++].armed = at->handler = armed;
 }
 
-// Each instruction gets the longest pair that starts with it. No pair goes on after a poll.
+// Gives the pair that runs the step `first` and then `next`, or 0. No pair goes on after a poll.
+static int longer_pair(const VmOptions *options, int first, const VmInstruction *next,
+                       const IrInstruction *origin)
+{
+    if (VM_POLLS(origin[-1].opcode) || polling_of(options, origin) == VM_CALLS_OUT)
+        return 0;
+    int linked = vm_pair_of(first, vm_link_of(next), origin->opcode);
+    return linked ? linked : vm_pair_of(first, VM_LINK_THEN, origin->opcode);
+}
+
+// Each instruction gets the longest pair that starts with it.
 void ir_set_handlers(VmRuntime *vm, VmInstruction *code, const IrInstruction *origins, int count)
 {
     const VmOptions *options = &vm->options;
     for (int i = count - 1; i >= 0; i--) {
-        int number = origins[i].opcode, last = i, pair;
-        while (vm->optimizer && last + 1 < MIN(count, i + GC_MOST_SWAPS) &&
-               !VM_POLLS(origins[last].opcode) &&
-               polling_of(options, &origins[last + 1]) != VM_CALLS_OUT &&
-               ((pair = vm_pair_of(number, vm_link_of(&code[last + 1]), origins[last + 1].opcode)) || (pair = vm_pair_of(number, VM_LINK_THEN, origins[last + 1].opcode)))) {
+        int number = origins[i].opcode, last = i;
+        for (int pair; vm->optimizer && last + 1 < MIN(count, i + GC_MOST_SWAPS); last++) {
+            if (!(pair = longer_pair(options, number, &code[last + 1], &origins[last + 1])))
+                break;
             number = pair;
-            last++;
         }
         VmPolling polling = polling_of(options, &origins[last]);
         code[i].handler = vm_handler(number, polling);
