@@ -44,7 +44,7 @@ VM_PAIRS(PAIR_STEP)
 // clang-format off
 #define DO(name, how)                     \
     machine.polling = VM_##how;           \
-    machine.linked = VM_LINK_THEN;          \
+    machine.linked = VM_LINK_THEN;        \
     VM_COUNT_STEP(VM_##name, machine.pc)  \
     outcome = step_##name(&machine);      \
     if (outcome == JUMPS) goto *HANDLER;  \

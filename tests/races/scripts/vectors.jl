@@ -18,6 +18,7 @@ function race_on(v, make)
         i -> i % 8 == 0 && (reverse!(v); copyto!(v, 2, v, 1, length(v) - 1); fill!(v, make(i))),
         i -> i % 16 == 0 && (eltype(v) <: Union{Int,String} ? sort!(v) : sort!(v; by=hash); filter!(x -> rand(Bool), v); splice!(v, 1:2)),
         i -> i % 16 == 0 && (inspect(copy(v)); inspect(v[2:end]); inspect([x for x in v]); inspect(vcat(v, v))),
+        i -> i % 16 == 0 && eltype(v) <: Union{Int,String} && (inspect(replace(join(v, ", "), (',', ' ', '-', '\0') => "")); inspect(Int(make(i) in v))),
     )
 end
 
