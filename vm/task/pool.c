@@ -6,14 +6,6 @@
 
 enum { THREAD_STACK_BYTES = 8 << 20, FIRST_SEAT = 2, FIRST_BUCKETS = 16 };
 
-// What a new thread starts with. It stays in the pool, to be joined.
-typedef struct VmStart {
-    VmWorker *worker;
-    pthread_t handle;
-    void (*service)(GcThread *thread);
-    struct VmStart *next;
-} VmStart;
-
 // Tells an observer of the first and the last tasks that were set aside. There may be a million.
 static int each_task(void *data, GcTaskVisitor *visit, void *visitor_data)
 {
@@ -97,14 +89,13 @@ void vm_visit_current_task(VmThread *thread, GcMarker *marker)
 
 static void *run_thread(void *data)
 {
-    VmStart *start = data;
-    VmWorker *worker = start->worker;
+    VmWorker *worker = data;
     GcThread *thread = &worker->thread.gc;
     VmPool *pool = worker->thread.vm->pool;
     vm_attach_thread(worker);
     gc_leave_safe(thread);
-    if (start->service) {
-        start->service(thread);
+    if (worker->service) {
+        worker->service(thread);
     } else {
         vm_lock_pool(pool);
         vm_serve(worker);
@@ -116,12 +107,10 @@ static void *run_thread(void *data)
 
 static VmWorker *start_thread(VmRuntime *vm, void (*service)(GcThread *thread))
 {
-    VmStart *start = malloc(sizeof *start);
-    VmWorker *worker = start ? vm_prepare_thread(vm) : NULL;
-    if (!worker) {
-        free(start);
+    VmWorker *worker = vm_prepare_thread(vm);
+    if (!worker)
         return NULL;
-    }
+    worker->service = service;
     if (!service) {
         worker->is_pooled = true;
         worker->current = NULL;
@@ -129,19 +118,17 @@ static VmWorker *start_thread(VmRuntime *vm, void (*service)(GcThread *thread))
         worker->seat = NULL;
         worker->last_seat = &vm->pool->seats[vm->pool->workers_made++ % vm->options.seats];
     }
-    *start = (VmStart){worker, .service = service};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-    int error = pthread_create(&start->handle, &attributes, run_thread, start);
+    int error = pthread_create(&worker->handle, &attributes, run_thread, worker);
     pthread_attr_destroy(&attributes);
     if (error) {
         vm_discard_thread(worker);
-        free(start);
         return NULL;
     }
-    start->next = vm->pool->starts;
-    while (!atomic_compare_exchange_weak(&vm->pool->starts, &start->next, start))
+    worker->next_started = vm->pool->started;
+    while (!atomic_compare_exchange_weak(&vm->pool->started, &worker->next_started, worker))
         continue;
     return worker;
 }
@@ -249,16 +236,14 @@ void vm_close_pool(VmThread *thread)
     VmPool *pool = thread->vm->pool;
     vm_lock_pool(pool);
     pool->is_closing = true;
-    for (VmStart *start = pool->starts; start; start = start->next)
-        if (!start->service)
-            vm_ring(start->worker);
+    for (VmWorker *worker = pool->started; worker; worker = worker->next_started)
+        if (worker->is_pooled)
+            vm_ring(worker);
     vm_unlock_pool(pool);
     gc_enter_safe(&thread->gc);
-    for (VmStart *joined = NULL, *newest; (newest = pool->starts) != joined; joined = newest)
-        for (VmStart *start = newest; start != joined; start = start->next)
-            pthread_join(start->handle, NULL);
-    for (VmStart *start; (start = pool->starts); free(start))
-        pool->starts = start->next;
+    for (VmWorker *joined = NULL, *newest; (newest = pool->started) != joined; joined = newest)
+        for (VmWorker *worker = newest; worker != joined; worker = worker->next_started)
+            pthread_join(worker->handle, NULL);
     vm_lock_pool(pool);
     for (VmTask *task; (task = TAILQ_FIRST(&pool->aside));) {
         TAILQ_REMOVE(&pool->aside, task, aside);

@@ -82,7 +82,9 @@ struct VmWorker {
     VmAttachment *attachment;
     bool is_pooled;
     _Atomic bool is_gone; // Its OS thread has exited.
-    VmWorker *next_attached;
+    VmWorker *next_attached, *next_started;
+    pthread_t handle;                  // If the pool made the thread.
+    void (*service)(GcThread *thread); // What it runs in place of tasks, or NULL.
 
     VmTask *current, *next; // The task that is on it, and the one that it has been given.
     VmSeat *seat, *last_seat;
@@ -116,8 +118,8 @@ typedef struct VmPool {
     // There is always a worker for each loose task that could run: one that belongs to no group.
     int loose_tasks, loose_workers, workers_made;
     uint64_t task_count, wait_count, overtake_count;
-    _Atomic(struct VmStart *) starts;
-    _Atomic(void *) run_task; // The library's `_run_task`.
+    _Atomic(VmWorker *) started; // A list of the threads that the pool made, and will join.
+    _Atomic(void *) run_task;    // The library's `_run_task`.
     _Atomic int foreign_count;
     bool is_closing;
     _Atomic uint32_t *bell_to_wake; // When the mutex is released.

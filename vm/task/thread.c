@@ -79,7 +79,8 @@ static void forget_released_attachments(void)
 }
 
 // Records of threads that have gone are freed here, where the list's lock can be had. One stays if
-// the thread has left sticky tasks behind, or is the main thread, which tasks may yet be sent to.
+// the thread has left sticky tasks behind, if the pool has yet to join it, or if it is the main
+// thread, which tasks may yet be sent to.
 static void enlist(VmWorker *worker)
 {
     VmPool *pool = worker->thread.vm->pool;
@@ -87,7 +88,7 @@ static void enlist(VmWorker *worker)
     for (VmWorker **link = &pool->workers; *link;) {
         VmWorker *other = *link;
         if (other->is_gone && other->own_group.members == 1 && other != pool->main &&
-            !other->is_pooled) {
+            !other->is_pooled && !other->service) {
             *link = other->next_attached;
             free_thread(other);
         } else {
