@@ -49,22 +49,6 @@ static void free_thread(VmWorker *worker)
     free(worker);
 }
 
-static void release_at_exit(void *unused)
-{
-    (void)unused;
-    while (vm_attachments) {
-        VmAttachment *attachment = vm_attachments;
-        release(attachment);
-        vm_attachments = attachment->next;
-        let_go(attachment);
-    }
-}
-
-static void create_exit_key(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, release_at_exit) == 0;
-}
-
 static void forget_released_attachments(void)
 {
     for (VmAttachment **link = &vm_attachments; *link;) {
@@ -76,6 +60,19 @@ static void forget_released_attachments(void)
             link = &attachment->next;
         }
     }
+}
+
+static void release_at_exit(void *unused)
+{
+    (void)unused;
+    for (VmAttachment *attachment = vm_attachments; attachment; attachment = attachment->next)
+        release(attachment);
+    forget_released_attachments();
+}
+
+static void create_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, release_at_exit) == 0;
 }
 
 // Records of threads that have gone are freed here, where the list's lock can be had. One stays if
