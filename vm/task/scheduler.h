@@ -93,8 +93,8 @@ struct VmWorker {
     _Atomic uint32_t bell; // The worker sleeps on this word.
     bool is_idle;
     TAILQ_ENTRY(VmWorker) idle;
-    VmStack *stack, *spare_stacks; // NULL until a second stack is needed.
-    int busy_stacks;               // Those that hold a waiting task.
+    VmStack *stack, *first_stack, *spare_stacks; // NULL until a second stack is needed.
+    int busy_stacks;                             // Those that hold a waiting task.
 
     // A thread outside the pool is one task, in a seat and a group of its own.
     VmTask own_task;

@@ -48,10 +48,7 @@ static void serve_on_new_stack(void)
     VmWorker *worker = switching;
     announce_arrival(worker->stack);
     vm_serve(worker);
-    VmStack *first = worker->stack;
-    while (first->memory)
-        first = first->next_of_worker;
-    vm_switch_stacks(worker, first, true);
+    vm_switch_stacks(worker, worker->first_stack, true);
 }
 
 static bool prepare_stack(const VmRuntime *vm, VmStack *stack)
@@ -78,20 +75,20 @@ static bool prepare_stack(const VmRuntime *vm, VmStack *stack)
     return true;
 }
 
-// A worker's stacks form a ring, through `next_of_worker`.
+// A worker's stacks form a list, from `first_stack` through `next_of_worker`.
 bool vm_provide_stack(VmWorker *worker)
 {
     if (worker->spare_stacks)
         return true;
-    if (!worker->stack && (worker->stack = calloc(1, sizeof(VmStack))))
-        worker->stack->next_of_worker = worker->stack;
+    if (!worker->stack)
+        worker->stack = worker->first_stack = calloc(1, sizeof(VmStack));
     VmStack *stack = worker->stack ? calloc(1, sizeof *stack) : NULL;
     if (!stack || !prepare_stack(worker->thread.vm, stack)) {
         free(stack);
         return false;
     }
-    stack->next_of_worker = worker->stack->next_of_worker;
-    worker->stack->next_of_worker = worker->spare_stacks = stack;
+    stack->next_of_worker = worker->first_stack->next_of_worker;
+    worker->first_stack->next_of_worker = worker->spare_stacks = stack;
     return true;
 }
 
@@ -142,9 +139,9 @@ void vm_switch_stacks(VmWorker *worker, VmStack *stack, bool holds_task)
 // The slots of the stack in use are the thread's, and are unmapped with it.
 void vm_free_stacks(VmWorker *worker)
 {
-    for (VmStack *stack = worker->stack, *next; stack; stack = next) {
-        next = stack->next_of_worker == worker->stack ? NULL : stack->next_of_worker;
-        if (stack != worker->stack)
+    for (VmStack *stack; (stack = worker->first_stack); free(stack)) {
+        worker->first_stack = stack->next_of_worker;
+        if (stack->slots && stack->slots != worker->thread.stack)
             vm_unmap_slots(stack->slots);
         if (stack->memory) {
             SANITIZER_UNPOISON(stack->memory, C_STACK_BYTES);
@@ -153,8 +150,5 @@ void vm_free_stacks(VmWorker *worker)
             __tsan_destroy_fiber(stack->fiber);
 #endif
         }
-        if (stack != worker->stack)
-            free(stack);
     }
-    free(worker->stack);
 }
