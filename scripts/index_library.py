@@ -13,7 +13,7 @@ from operator import or_
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-TYPE, CONSTANT, METHOD, MACRO = range(4)  # As in VmLibraryEntry.
+TYPE, CONSTANT, METHOD, MACRO = range(4)  # As in vm/load/library.c.
 NAME = r"(?:[^\W\d][\w!]*\.)*(?:[^\W\d][\w!]*|[^\w\s(){},]+)"
 GUARDED, UNLIMITED, ALL = 3, 255, 2**64 - 1  # As in VmLibrary.
 

@@ -11,6 +11,7 @@
 #include <string.h>
 
 typedef struct VmLibraryStatement Statement;
+enum { DEFINES_TYPE, DEFINES_CONSTANT, DEFINES_METHOD, DEFINES_MACRO }; // Its `kind`.
 
 static const Statement *find_statement(const VmLibrary *library, const char *name, int index)
 {
@@ -28,75 +29,70 @@ static const Statement *find_statement(const VmLibrary *library, const char *nam
                : NULL;
 }
 
-static VmLibraryEntry entry_of(const VmLibrary *library, const Statement *statement)
+static VmSource source_of(const VmLibrary *library, const Statement *statement)
 {
-    return (VmLibraryEntry){{library->text + statement->file, library->text + statement->start,
-                             statement->length, statement->line, .in_library = true},
-                            statement->kind};
+    return (VmSource){library->text + statement->file, library->text + statement->start,
+                      statement->length, statement->line, .in_library = true};
 }
 
-static bool find_entry(void *data, const char *name, int index, VmLibraryEntry *entry)
+static bool find_source(void *data, const char *name, int index, VmSource *source)
 {
     const VmLibrary *library = ((VmRuntime *)data)->options.library;
     const Statement *statement = find_statement(library, name, index);
     if (statement)
-        *entry = entry_of(library, statement);
+        *source = source_of(library, statement);
     return statement != NULL;
 }
 
 // The library is tested as a whole, so a fault in it is a fault of the build.
-static void give_up(const VmLibraryEntry *entry, const char *reason)
+static void give_up(const VmSource *source, const char *reason)
 {
-    fprintf(stderr, "stillpoint: the library is broken at %s:%d: %s\n", entry->source.file,
-            entry->source.first_line, reason);
+    fprintf(stderr, "stillpoint: the library is broken at %s:%d: %s\n", source->file,
+            source->first_line, reason);
     abort();
 }
 
-static void carry_out(VmRuntime *vm, const VmLibraryEntry *entry, const CoreLambda *lambda,
-                      Core *core)
+static void carry_out(VmRuntime *vm, const VmSource *source, const CoreLambda *lambda, Core *core)
 {
     if (core->kind == CORE_BLOCK) {
         for (int i = 0; i < core->count; i++)
-            carry_out(vm, entry, lambda, core->children[i]);
+            carry_out(vm, source, lambda, core->children[i]);
     } else if (core->kind == CORE_DEFINE) {
         VmDefinitionFault fault = vm_define(vm, core->definition);
         if (fault.message)
-            give_up(entry, fault.message);
+            give_up(source, fault.message);
     } else if (core->kind == CORE_CALL && core->count == 3) {
         CoreLambda expression = *lambda;
         expression.body = core->children[2];
         void *value = vm_fold(vm, &expression, NULL);
         if (!value)
-            give_up(entry, "this is not a constant");
+            give_up(source, "this is not a constant");
         vm_define_constant(vm, vm_library_binding(vm, core->children[1]->literal.text), value);
     }
 }
 
-static void load(VmRuntime *vm, const VmLibraryEntry *entry)
+static void load(VmRuntime *vm, const Statement *statement)
 {
+    VmSource source = source_of(vm->options.library, statement);
     vm->budget.holds++;
-    VmLowered lowered = vm_lower(vm->front_end, &entry->source);
+    VmLowered lowered = vm_lower(vm->front_end, &source);
     if (lowered.refusal)
-        give_up(entry, lowered.refusal);
+        give_up(&source, lowered.refusal);
     for (int i = 0; i < lowered.count; i++)
-        carry_out(vm, entry, lowered.statements[i], lowered.statements[i]->body);
+        carry_out(vm, &source, lowered.statements[i], lowered.statements[i]->body);
     vm->budget.holds--;
 }
 
 static void load_binding(VmRuntime *vm, VmBinding *binding)
 {
     const struct VmBuiltin *builtin = vm_find_builtin(vm, binding->name);
-    bool is_function = builtin != NULL;
-    VmLibraryEntry entry;
     // A name's type or constant is sorted before its methods.
-    if (!builtin && find_entry(vm, binding->name, 0, &entry)) {
-        is_function = entry.kind == VM_ENTRY_METHOD;
-        if (entry.kind == VM_ENTRY_TYPE || entry.kind == VM_ENTRY_CONSTANT)
-            load(vm, &entry);
-    }
-    if (is_function) {
+    const Statement *first = builtin ? NULL : find_statement(vm->options.library, binding->name, 0);
+    if (builtin || (first && first->kind == DEFINES_METHOD)) {
         vm_define_constant(vm, binding, vm_new_function(vm, binding->name, true));
         vm_type_of(binding->value)->family->builtin = builtin;
+    } else if (first && first->kind != DEFINES_MACRO) {
+        load(vm, first);
     }
 }
 
@@ -154,7 +150,7 @@ static int index_methods(VmRuntime *vm, VmFamily *family)
         const Statement *first = find_statement(library, family->name, 0),
                         *end = library->statements + library->count;
         for (const Statement *each = first; each && each < end && each->name == first->name; each++)
-            if (each->kind == VM_ENTRY_METHOD)
+            if (each->kind == DEFINES_METHOD)
                 LIST_PUSH(&vm->arena, family->unloaded, each);
     }
     return family->unloaded.count;
@@ -171,7 +167,6 @@ static int count_unloaded(VmRuntime *vm, VmFamily *family, const VmType *argumen
 
 void vm_load_methods(VmRuntime *vm, VmFamily *family, const VmType *arguments)
 {
-    const VmLibrary *library = vm->options.library;
     int count = index_methods(vm, family);
     Statement call = outline_of(vm, count ? arguments : NULL);
     for (int i = 0; i < count; i++) {
@@ -179,8 +174,7 @@ void vm_load_methods(VmRuntime *vm, VmFamily *family, const VmType *arguments)
         if (!may_apply(statement, &call))
             continue;
         family->unloaded.items[i] = NULL;
-        VmLibraryEntry entry = entry_of(library, statement);
-        load(vm, &entry);
+        load(vm, statement);
     }
 }
 
@@ -202,8 +196,8 @@ static bool load_if_decided(VmRuntime *vm, VmFamily *family, const VmType *argum
 static bool library_has(void *data, const char *name)
 {
     VmRuntime *vm = data;
-    VmLibraryEntry entry;
-    return find_entry(vm, name, 0, &entry) || vm_library_binding(vm, name)->kind != VM_UNDECLARED;
+    return find_statement(vm->options.library, name, 0) ||
+           vm_library_binding(vm, name)->kind != VM_UNDECLARED;
 }
 
 static bool program_has(void *data, const char *name)
@@ -250,7 +244,7 @@ void vm_open_library(VmRuntime *vm)
         .budget = &vm->budget,
         .data = vm,
         .intern = intern,
-        .library_entry = find_entry,
+        .library_source = find_source,
         .library_has = library_has,
         .program_has = program_has,
     };

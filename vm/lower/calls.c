@@ -128,16 +128,15 @@ void vm_note_signature(Lowering *l, Syntax *function)
     const char *name = call->kind == SYNTAX_CALL ? call->children[0]->name : NULL;
     if (name && (vm_same_text(name, "+") || vm_same_text(name, "*")) && !l->source->in_library &&
         (call->count > 3 || vm_syntax_last(call)->kind == SYNTAX_SPLAT))
-        l->front_end->state->chains_are_calls = true;
+        l->front_end->chains_are_calls = true;
     if (!l->source->in_library && vm_syntax_mentions(call, vm_syntax_intern(&l->syntax, "dims")))
-        l->front_end->state->takes_dimensions = true;
+        l->front_end->takes_dimensions = true;
 }
 
 // Strings are left to one call, which joins them without a copy for each.
 static bool folds(Lowering *l, const Syntax *call)
 {
-    if (call->count <= 3 || call->count > LONGEST_FOLDED + 1 ||
-        l->front_end->state->chains_are_calls)
+    if (call->count <= 3 || call->count > LONGEST_FOLDED + 1 || l->front_end->chains_are_calls)
         return false;
     for (int i = 1; i < call->count; i++) {
         const Syntax *operand = call->children[i];

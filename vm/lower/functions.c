@@ -326,7 +326,7 @@ static Core *lower_closure(Lowering *l, Syntax *const *definitions, int count, V
             PUSH(l, captures.statics, candidate);
     }
 
-    int number = variable || l->source->in_library ? 0 : ++l->front_end->state->hidden_count;
+    int number = variable || l->source->in_library ? 0 : ++l->front_end->hidden_count;
     const char *name = variable ? variable->name : arena_format(&l->scratch, "#%d", number);
     Methods methods = {0};
     for (int i = 0; i < count; i++) {
@@ -368,7 +368,7 @@ Core *vm_define_method(Lowering *l, Syntax *function, const char *name, bool in_
     }
 
     bool may_capture = !vm_at_top_level(l) || l->scope->variables.count;
-    Captures captures = {.first_global = may_capture ? ++l->front_end->state->hidden_count : 0};
+    Captures captures = {.first_global = may_capture ? ++l->front_end->hidden_count : 0};
     Methods methods = {0};
     lower_methods(l, &signature, &captures, &methods);
     CoreList steps = {0};

@@ -174,13 +174,11 @@ static const char *describe_refusals(Lowering *l)
 VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source)
 {
     Arena *arena = source->arena ? source->arena : front_end->arena;
-    if (!front_end->state)
-        front_end->state = ARENA_NEW(front_end->arena, VmLowerState, 1);
     Lowering l = {.front_end = front_end, .result = arena};
     l.syntax = (SyntaxBuilder){&l.scratch, front_end->budget, front_end->intern, front_end->data};
     VmSource outermost = *source;
     outermost.file = vm_syntax_intern(&l.syntax, source->file);
-    int import_count = front_end->state->imports.count;
+    int import_count = front_end->imports.count;
 
     Statements statements = {0};
     gather_source(&l, &statements, &outermost, 0);
@@ -198,7 +196,7 @@ VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source)
     if (l.syntax.error.message || l.syntax.refusals.count) {
         lowered = (VmLowered){.refusal = describe_refusals(&l),
                               .incomplete = l.syntax.error.incomplete && l.source == &outermost};
-        front_end->state->imports.count = import_count;
+        front_end->imports.count = import_count;
     }
     arena_free(&l.scratch);
     return lowered;

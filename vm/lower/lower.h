@@ -14,11 +14,11 @@ typedef struct VmSource {
     Arena *arena;     // For the result. With none, it is kept for good.
 } VmSource;
 
-// One top-level statement of the library's source.
-typedef struct VmLibraryEntry {
-    VmSource source;
-    enum { VM_ENTRY_TYPE, VM_ENTRY_CONSTANT, VM_ENTRY_METHOD, VM_ENTRY_MACRO } kind;
-} VmLibraryEntry;
+typedef struct VmImport {
+    const char *name; // NULL if the whole module is used.
+    const char *path;
+    bool extensible;
+} VmImport;
 
 // What lowering needs from the runtime. It runs under the compiler's lock.
 typedef struct VmFrontEnd {
@@ -28,10 +28,15 @@ typedef struct VmFrontEnd {
     const char *(*intern)(void *data, const char *text, size_t length);
     // Gives the library's `index`th statement that defines `name`, such as "push!", "GC.gc" or
     // "@lock", or returns false.
-    bool (*library_entry)(void *data, const char *name, int index, VmLibraryEntry *entry);
+    bool (*library_source)(void *data, const char *name, int index, VmSource *source);
     bool (*library_has)(void *data, const char *name); // Also true of what C defines.
     bool (*program_has)(void *data, const char *name); // Earlier code declared this global.
-    struct VmLowerState *state; // Lowering's own, such as the modules in use. Starts as NULL.
+
+    // What one source leaves for the next. It is lowering's own, and starts as zeroes.
+    LIST_OF(VmImport) imports;
+    int hidden_count;      // Of anonymous functions and of captures kept in globals.
+    bool chains_are_calls; // The program defines `+` or `*` for more than two operands.
+    bool takes_dimensions; // One of its signatures mentions `dims`.
 } VmFrontEnd;
 
 typedef struct VmLowered {

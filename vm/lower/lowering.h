@@ -113,20 +113,6 @@ typedef struct Missing {
     const VmSource *source;
 } Missing;
 
-typedef struct Import {
-    const char *name; // NULL if the whole module is used.
-    const char *path;
-    bool extensible;
-} Import;
-
-// What one source leaves for the next.
-typedef struct VmLowerState {
-    LIST_OF(Import) imports;
-    int hidden_count;      // Of anonymous functions and of captures kept in globals.
-    bool chains_are_calls; // The program defines `+` or `*` for more than two operands.
-    bool takes_dimensions; // One of its signatures mentions `dims`.
-} VmLowerState;
-
 typedef struct Lowering {
     VmFrontEnd *front_end;
     Arena *result, scratch; // The second holds everything but the result.

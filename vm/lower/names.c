@@ -55,12 +55,7 @@ static bool belongs_to_library(const Lowering *l, const Syntax *name)
 
 static bool library_knows(Lowering *l, const char *name)
 {
-    VmFrontEnd *front_end = l->front_end;
-    VmLibraryEntry entry;
-    if (!strchr(name, '@'))
-        return front_end->library_has(front_end->data, name);
-    return vm_find_builtin_macro(name) ||
-           front_end->library_entry(front_end->data, name, 0, &entry);
+    return vm_find_builtin_macro(name) || l->front_end->library_has(l->front_end->data, name);
 }
 
 static const char *join(Lowering *l, const char *module, const char *name)
@@ -101,19 +96,18 @@ static bool is_private(const char *path)
     return last[0] == '_' && last[1] != '_';
 }
 
-static const Import *find_import(const Lowering *l, const char *name)
+static const VmImport *find_import(const Lowering *l, const char *name)
 {
-    const VmLowerState *state = l->front_end->state;
-    for (int i = state->imports.count - 1; i >= 0; i--)
-        if (state->imports.items[i].name == name)
-            return &state->imports.items[i];
+    for (int i = l->front_end->imports.count - 1; i >= 0; i--)
+        if (l->front_end->imports.items[i].name == name)
+            return &l->front_end->imports.items[i];
     return NULL;
 }
 
 static void add_import(Lowering *l, const char *name, const char *path, bool extensible)
 {
-    Import import = {name ? vm_syntax_intern(&l->syntax, name) : NULL, path, extensible};
-    LIST_PUSH(l->front_end->arena, l->front_end->state->imports, import);
+    VmImport import = {name ? vm_syntax_intern(&l->syntax, name) : NULL, path, extensible};
+    LIST_PUSH(l->front_end->arena, l->front_end->imports, import);
 }
 
 void vm_import(Lowering *l, const Syntax *import)
@@ -137,9 +131,8 @@ void vm_import(Lowering *l, const Syntax *import)
 
 const char *vm_imported_name(const VmFrontEnd *front_end, const char *path)
 {
-    const VmLowerState *state = front_end->state;
-    for (int i = 0; state && i < state->imports.count; i++) {
-        const Import *import = &state->imports.items[i];
+    for (int i = 0; i < front_end->imports.count; i++) {
+        const VmImport *import = &front_end->imports.items[i];
         size_t length = strlen(import->path);
         if (import->name && vm_same_text(import->path, path))
             return import->name;
@@ -153,12 +146,11 @@ const char *vm_imported_name(const VmFrontEnd *front_end, const char *path)
 // Gives the name in Julia's library that a program means by this one, or NULL.
 static const char *visible_name(Lowering *l, const char *name)
 {
-    const Import *import = find_import(l, name);
+    const VmImport *import = find_import(l, name);
     if (import || vm_julia_exports(name))
         return import ? import->path : name;
-    const VmLowerState *state = l->front_end->state;
-    for (int i = 0; i < state->imports.count; i++) {
-        import = &state->imports.items[i];
+    for (int i = 0; i < l->front_end->imports.count; i++) {
+        import = &l->front_end->imports.items[i];
         if (import->name)
             continue;
         const char *path = vm_syntax_intern(&l->syntax, join(l, import->path, name));
@@ -259,7 +251,7 @@ const char *vm_extended_name(Lowering *l, const Syntax *name)
 {
     if (belongs_to_library(l, name))
         return name->name;
-    const Import *import = find_import(l, name->name);
+    const VmImport *import = find_import(l, name->name);
     if (import && import->extensible)
         return import->path;
     if (name->name[0] < 'A' || name->name[0] > 'Z' || program_declares(l, name->name))

@@ -116,7 +116,7 @@ void vm_refuse_name(Lowering *l, const Syntax *at, const char *name)
 // Julia's reductions take `dims` on a vector too, so a MethodError would mislead.
 void vm_refuse_dimensions(Lowering *l, const Syntax *callee, SyntaxList keywords)
 {
-    if (l->front_end->state->takes_dimensions || callee->kind != SYNTAX_NAME)
+    if (l->front_end->takes_dimensions || callee->kind != SYNTAX_NAME)
         return;
     for (int i = 0; i < keywords.count; i++) {
         const Syntax *keyword = keywords.items[i];

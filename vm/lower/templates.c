@@ -133,10 +133,9 @@ static Syntax *substitute(Lowering *l, const Expansion *expansion, Syntax *templ
 
 static Syntax *expand_template(Lowering *l, Syntax *call, const char *name)
 {
-    VmLibraryEntry entry;
-    for (int i = 0; l->front_end->library_entry(l->front_end->data, name, i, &entry); i++) {
-        const VmSource *source = &entry.source;
-        Syntax *block = vm_parse(&l->syntax, source->text, source->length, source->first_line);
+    VmSource source;
+    for (int i = 0; l->front_end->library_source(l->front_end->data, name, i, &source); i++) {
+        Syntax *block = vm_parse(&l->syntax, source.text, source.length, source.first_line);
         if (l->syntax.error.message)
             break;
         Syntax **macro = block->children[0]->children;
