@@ -2,13 +2,14 @@
 //
 // The library has no modules, only dotted names. A program sees one of its names unqualified only
 // where Julia would, so whatever runs here also runs there.
+#include "support/text.h"
 #include "vm/lower/lowering.h"
 
 // The first ones need no `using`.
-static const char modules[][10] = {"Base",   "Core",  "GC",   "Threads",   "Iterators",
-                                   "Libc",   "Sys",   "Main", "Broadcast", "Test",
-                                   "Printf", "Libdl", "CUDA", "Checked",   "Order"};
-enum { ALWAYS_VISIBLE = 9, MODULE_COUNT = sizeof modules / sizeof *modules };
+static const char *const modules[] = {
+    "Base",      "Core", "GC",     "Threads", "Iterators", "Libc",    "Sys",   "Main",
+    "Broadcast", "Test", "Printf", "Libdl",   "CUDA",      "Checked", "Order", NULL};
+enum { ALWAYS_VISIBLE = 9 };
 
 typedef struct Declared {
     const char *name;
@@ -74,18 +75,9 @@ static const char *canonical(Lowering *l, const char *path)
     return vm_syntax_intern(&l->syntax, path);
 }
 
-static int module_number(const char *name)
-{
-    int number = 0;
-    while (number < MODULE_COUNT && !vm_same_text(modules[number], name))
-        number++;
-    return number;
-}
-
 static bool is_module(const char *path)
 {
-    return module_number(path) < MODULE_COUNT || vm_same_text(path, "CUDA.Driver") ||
-           vm_same_text(path, "CUDA.AS");
+    return word_index(path, modules) >= 0 || IS_ONE_OF(path, "CUDA.Driver", "CUDA.AS");
 }
 
 static bool is_private(const char *path)
@@ -118,7 +110,7 @@ void vm_import(Lowering *l, const Syntax *import)
         const char *root = arena_format(&l->scratch, "%.*s", (int)strcspn(written, "."), written);
         const char *path = canonical(l, written), *dot = strrchr(written, '.');
         const char *last = dot ? dot + 1 : written;
-        if (module_number(root) == MODULE_COUNT)
+        if (word_index(root, modules) < 0)
             vm_refuse_construct(l, item, arena_format(&l->scratch, "packages such as `%s`", root),
                                 "`using` takes Base.Threads, Test, Printf, Libdl and CUDA");
         else if (!is_module(path) && (is_private(path) || !library_knows(l, path)))
@@ -154,7 +146,7 @@ static const char *visible_name(Lowering *l, const char *name)
         if (import->name)
             continue;
         const char *path = vm_syntax_intern(&l->syntax, join(l, import->path, name));
-        bool is_ours = !strncmp(path, "CUDA.", 5);
+        bool is_ours = starts_with(path, "CUDA.");
         if (is_ours ? is_module(path) || vm_is_refused_name(l, path) ||
                           (!is_private(path) && library_knows(l, path))
                     : vm_julia_exports(path))
@@ -168,7 +160,8 @@ static const char *module_path(Lowering *l, const char *name, bool in_library)
 {
     if ((*name < 'A' || *name > 'Z') && (in_library || !find_import(l, name)))
         return NULL;
-    if (module_number(name) < (in_library ? MODULE_COUNT : ALWAYS_VISIBLE))
+    int number = word_index(name, modules);
+    if (number >= 0 && (in_library || number < ALWAYS_VISIBLE))
         return name;
     const char *path = in_library ? NULL : visible_name(l, name);
     return path && is_module(path) ? path : NULL;
@@ -188,10 +181,9 @@ const char *vm_macro_name(Lowering *l, const Syntax *call)
     if (name && library_knows(l, name) && (in_library || !is_private(name)))
         return name;
 
-    for (int i = 0; !name && i < MODULE_COUNT; i++) {
+    for (int i = 0; !name && modules[i]; i++) {
         const char *path = dot ? call->name : join(l, modules[i], call->name);
-        if (!strncmp(path, modules[i], strlen(modules[i])) &&
-            library_knows(l, vm_syntax_intern(&l->syntax, path)))
+        if (starts_with(path, modules[i]) && library_knows(l, vm_syntax_intern(&l->syntax, path)))
             vm_syntax_fail(&l->syntax, call, "`%s` is not defined here\ninstead: %s %s%s`",
                            call->name, i < ALWAYS_VISIBLE ? "write" : "first write `using",
                            i < ALWAYS_VISIBLE ? "`" : "", i < ALWAYS_VISIBLE ? path : modules[i]);
