@@ -138,13 +138,8 @@ static void declare_statics(Lowering *l, const Captures *captures, SyntaxList ow
 {
     for (int i = 0; i < captures->statics.count + own.count; i++) {
         int position = i - captures->statics.count;
-        Syntax inherited = {.kind = SYNTAX_NAME};
-        if (position < 0) {
-            inherited.name = captures->statics.items[i]->name;
-            inherited.context = captures->statics.items[i]->context;
-        }
-        const Syntax *name =
-            position < 0 ? &inherited : vm_type_variable_name(l, own.items[position]);
+        const Syntax *name = position < 0 ? captures->statics.items[i]->name
+                                          : vm_type_variable_name(l, own.items[position]);
         vm_declare_parameter(l, name)->is_static = true;
         l->function->lambda->static_count++;
     }
@@ -253,11 +248,11 @@ static CoreMethod lower_method(Lowering *l, const Signature *signature, Captures
     Function function;
     vm_open_function(l, &function, signature->name, NULL);
     function.scope.barrier = "in a method's signature";
-    vm_declare_parameter(l, NULL);
     declare_statics(l, captures, (SyntaxList){0});
     method.signature = vm_close_function(l, vm_lower_where(l, statics.items, statics.count, types));
 
-    vm_open_function(l, &function, signature->name, captures);
+    vm_open_function(l, &function, signature->name, signature->self);
+    function.captures = captures;
     CoreLambda *lambda = function.lambda;
     unsigned flags = signature->function->flags;
     lambda->inlining = flags & SYNTAX_INLINE     ? CORE_INLINE_ALWAYS
@@ -266,7 +261,6 @@ static CoreMethod lower_method(Lowering *l, const Signature *signature, Captures
     lambda->parameter_count += count;
     lambda->has_rest = count && signature->positional.items[count - 1].collects;
     lambda->has_keywords = signature->keywords.count > 0;
-    vm_declare_parameter(l, signature->self);
     for (int i = 0; i < count; i++)
         vm_declare_parameter(l, signature->positional.items[i].pattern);
     declare_statics(l, captures, statics);
@@ -318,16 +312,15 @@ static Core *lower_closure(Lowering *l, Syntax *const *definitions, int count, V
     const VariableList *outer = &l->function->scope.variables;
     for (int i = 0; i < outer->count; i++) {
         Variable *candidate = outer->items[i];
-        Syntax name = {.kind = SYNTAX_NAME, .name = candidate->name, .context = candidate->context};
         bool mentioned = false;
         for (int j = 0; candidate->is_static && j < count; j++)
-            mentioned |= vm_syntax_mentions(definitions[j], candidate->name);
-        if (mentioned && vm_find_variable(l, &name) == candidate)
+            mentioned |= vm_syntax_mentions(definitions[j], candidate->name->name);
+        if (mentioned && vm_find_variable(l, candidate->name) == candidate)
             PUSH(l, captures.statics, candidate);
     }
 
     int number = variable || l->source->in_library ? 0 : ++l->front_end->hidden_count;
-    const char *name = variable ? variable->name : arena_format(&l->scratch, "#%d", number);
+    const char *name = variable ? variable->name->name : arena_format(&l->scratch, "#%d", number);
     Methods methods = {0};
     for (int i = 0; i < count; i++) {
         Signature signature = read_signature(l, definitions[i], name);

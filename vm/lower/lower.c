@@ -91,14 +91,13 @@ static void include(Lowering *l, Statements *statements, const Syntax *call, con
 // Notes the globals that a statement declares, and gives whether it has locals of its own.
 static bool note_declarations(Lowering *l, Syntax *statement)
 {
-    CoreLambda unused;
-    Function function = {.lambda = &unused};
+    Function function = {0};
     l->function = &function;
     l->scope = &function.scope;
-    bool has_locals = vm_declare_assigned(l, statement);
+    vm_declare_assigned(l, statement);
     l->function = NULL;
     l->scope = NULL;
-    return has_locals;
+    return function.scope.variables.count > 0;
 }
 
 // A block is split, so that its later statements see the definitions of its earlier ones.
@@ -140,7 +139,6 @@ static const CoreLambda *lower_statement(Lowering *l, const Statement *statement
     l->at = statement->syntax;
     Function function;
     vm_open_function(l, &function, "top-level scope", NULL);
-    vm_declare_parameter(l, NULL);
     function.scope.variables.count = 0;
     vm_declare_assigned(l, statement->syntax);
     return vm_close_function(l, vm_lower_expression(l, statement->syntax));

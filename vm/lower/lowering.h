@@ -42,9 +42,9 @@ typedef struct Use {
 } Use;
 
 typedef struct Variable {
-    const char *name;
-    int context;
+    const Syntax *name;
     struct Function *function;
+    struct Scope *scope;
     int index;
     Syntax *type;
     bool is_global;   // Only a marker, which a `global` statement left.
@@ -184,14 +184,14 @@ extern const size_t vm_exported_names_size;
 
 // scopes.c
 void vm_open_scope(Lowering *l, Scope *scope, bool soft);
-bool vm_declare_assigned(Lowering *l, Syntax *body); // Gives whether it declared a local.
+void vm_declare_assigned(Lowering *l, Syntax *body);
 void vm_declare_pattern(Lowering *l, Syntax *pattern);
 Core *vm_close_scope(Lowering *l, Core *body);
 Core *vm_lower_in_scope(Lowering *l, Syntax *body, bool soft);
 bool vm_at_top_level(const Lowering *l);
 
 // variables.c
-void vm_open_function(Lowering *l, Function *function, const char *name, Captures *captures);
+void vm_open_function(Lowering *l, Function *function, const char *name, const Syntax *self);
 const CoreLambda *vm_close_function(Lowering *l, Core *body);
 Variable *vm_declare(Lowering *l, const Syntax *name);
 Variable *vm_declare_parameter(Lowering *l, const Syntax *name);

@@ -120,12 +120,6 @@ void vm_open_scope(Lowering *l, Scope *scope, bool soft)
     l->scope = scope;
 }
 
-static Variable *declare_here(Lowering *l, const Syntax *name)
-{
-    Variable *variable = vm_find_in_scope(l->scope, name);
-    return variable ? variable : vm_declare(l, name);
-}
-
 static void declare_global(Lowering *l, const Binding *binding)
 {
     bool extends = binding->method && vm_extended_name(l, binding->name);
@@ -140,13 +134,12 @@ static void declare_explicitly(Lowering *l, const Binding *binding)
         declare_global(l, binding);
     if (binding->role == ROLE_GLOBAL && vm_at_top_level(l))
         return;
-    int before = l->scope->variables.count;
-    Variable *variable = declare_here(l, binding->name);
-    if (l->scope->variables.count > before)
-        variable->is_global = binding->role == ROLE_GLOBAL;
+    Variable *variable = vm_find_in_scope(l->scope, binding->name);
+    if (!variable)
+        vm_declare(l, binding->name)->is_global = binding->role == ROLE_GLOBAL;
     else if (variable->is_global != (binding->role == ROLE_GLOBAL))
         vm_syntax_fail(&l->syntax, binding->name, "`%s` is both local and global in this scope",
-                       variable->name);
+                       binding->name->name);
 }
 
 static void warn_of_soft_scope(Lowering *l, const Syntax *name)
@@ -186,9 +179,8 @@ static void note_method(Lowering *l, Variable *variable, const Binding *binding)
         PUSH(l, variable->methods, binding->method);
 }
 
-bool vm_declare_assigned(Lowering *l, Syntax *body)
+void vm_declare_assigned(Lowering *l, Syntax *body)
 {
-    int before = l->scope->variables.count;
     Bindings found = {0};
     scan(l, &found, body);
     for (int i = 0; i < found.count; i++)
@@ -205,7 +197,6 @@ bool vm_declare_assigned(Lowering *l, Syntax *body)
             note_method(l, variable, binding);
         variable->reassigned |= binding->role == ROLE_ASSIGNED;
     }
-    return l->scope->variables.count > before;
 }
 
 void vm_declare_pattern(Lowering *l, Syntax *pattern)
@@ -219,7 +210,8 @@ void vm_declare_pattern(Lowering *l, Syntax *pattern)
                            binding->name->name);
         if (binding->name->flags & SYNTAX_OUTER)
             continue;
-        Variable *variable = declare_here(l, binding->name);
+        Variable *known = vm_find_in_scope(l->scope, binding->name);
+        Variable *variable = known ? known : vm_declare(l, binding->name);
         variable->type = binding->type;
         if (binding->method)
             note_method(l, variable, binding);

@@ -203,7 +203,6 @@ static void open_type_function(Lowering *l, Function *function, const char *name
 {
     vm_open_function(l, function, name, NULL);
     function->scope.barrier = "in a type's definition";
-    vm_declare_parameter(l, NULL);
 }
 
 static const CoreLambda *lower_field_types(Lowering *l, const Layout *layout, const char *name)

@@ -13,9 +13,10 @@ static int add_slot(Lowering *l, Function *function, const char *name)
     return function->names.count - 1;
 }
 
-void vm_open_function(Lowering *l, Function *function, const char *name, Captures *captures)
+// Variable 0 is the callee. `self` is its name, or NULL.
+void vm_open_function(Lowering *l, Function *function, const char *name, const Syntax *self)
 {
-    *function = (Function){.outer = l->function, .captures = captures, .scope.outer = l->scope};
+    *function = (Function){.outer = l->function, .scope.outer = l->scope};
     function->lambda = ARENA_NEW(l->result, CoreLambda, 1);
     *function->lambda = (CoreLambda){.name = vm_syntax_intern(&l->syntax, name),
                                      .file = l->source->file,
@@ -25,6 +26,7 @@ void vm_open_function(Lowering *l, Function *function, const char *name, Capture
     l->function = function;
     l->scope = &function->scope;
     function->result = vm_new_target(l);
+    vm_declare_parameter(l, self);
 }
 
 const CoreLambda *vm_close_function(Lowering *l, Core *body)
@@ -49,9 +51,8 @@ Syntax *vm_hidden_name(Lowering *l)
 
 static bool is_named(const void *item, const void *key)
 {
-    const Variable *variable = item;
-    const Syntax *name = key;
-    return variable->name == name->name && variable->context == name->context;
+    const Syntax *own = ((const Variable *)item)->name, *name = key;
+    return own->name == name->name && own->context == name->context;
 }
 
 static uint64_t hash_of(const Syntax *name)
@@ -62,9 +63,9 @@ static uint64_t hash_of(const Syntax *name)
 Variable *vm_declare(Lowering *l, const Syntax *name)
 {
     Variable *variable = ARENA_NEW(&l->scratch, Variable, 1);
-    *variable = (Variable){.name = name->name,
-                           .context = name->context,
+    *variable = (Variable){.name = name,
                            .function = l->function,
+                           .scope = l->scope,
                            .index = add_slot(l, l->function, name->name),
                            .loop = l->function->loop};
     PUSH(l, l->scope->variables, variable);
@@ -97,34 +98,25 @@ Variable *vm_find_in_scope(const Scope *scope, const Syntax *name)
     return NULL;
 }
 
-static Variable *search(Lowering *l, const Syntax *name, const char **barrier)
-{
-    for (Scope *scope = l->scope; scope; scope = scope->outer) {
-        Variable *variable = vm_find_in_scope(scope, name);
-        if (variable)
-            return variable;
-        *barrier = *barrier ? *barrier : scope->barrier;
-    }
-    return NULL;
-}
-
 Variable *vm_find_variable(Lowering *l, const Syntax *name)
 {
-    const char *barrier = NULL;
-    return search(l, name, &barrier);
+    Variable *variable = NULL;
+    for (Scope *scope = l->scope; scope && !variable; scope = scope->outer)
+        variable = vm_find_in_scope(scope, name);
+    return variable;
 }
 
 Variable *vm_find_local(Lowering *l, const Syntax *name)
 {
-    const char *barrier = NULL;
-    Variable *variable = search(l, name, &barrier);
+    Variable *variable = vm_find_variable(l, name);
     if (!variable || variable->is_global)
         return NULL;
-    if (barrier && !variable->is_static) {
-        vm_syntax_fail(&l->syntax, name, "the local variable `%s` cannot be used %s", name->name,
-                       barrier);
-        return NULL;
-    }
+    for (Scope *scope = l->scope; scope != variable->scope; scope = scope->outer)
+        if (scope->barrier && !variable->is_static) {
+            vm_syntax_fail(&l->syntax, name, "the local variable `%s` cannot be used %s",
+                           name->name, scope->barrier);
+            return NULL;
+        }
     return variable;
 }
 
@@ -160,7 +152,7 @@ static int slot_of(Lowering *l, Variable *variable)
         value->name = vm_capture_constant(l, captures, position);
     else
         value = CALL(l, "getfield", vm_core_local(l, 0), vm_core_integer(l, position + 1));
-    int index = add_slot(l, function, variable->name);
+    int index = add_slot(l, function, variable->name->name);
     PUSH(l, function->proxies, (Proxy){variable, index});
     PUSH(l, function->prologue, vm_core_set_local(l, index, value));
     return index;
@@ -190,7 +182,7 @@ Core *vm_variable_is_defined(Lowering *l, Variable *variable)
 Core *vm_write_variable(Lowering *l, Variable *variable, Core *value)
 {
     if (variable->is_static)
-        return FAIL(l, l->at, "the type parameter `%s` cannot be assigned", variable->name);
+        return FAIL(l, l->at, "the type parameter `%s` cannot be assigned", variable->name->name);
     Core *node = remember(l, variable, vm_core_set_local(l, slot_of(l, variable), value));
     variable->boxed |= variable->captured;
     if (variable->function != l->function)
@@ -228,8 +220,9 @@ static Core *boxed_use(Lowering *l, const Variable *variable, Use use, Core *typ
     Core *box = vm_core_local(l, node->variable);
     if (node->kind == CORE_SET_LOCAL)
         return CALL(l, "setfield!", box, first, node->children[0]);
-    Core *value = use.surely_assigned ? CALL(l, "getfield", box, first)
-                                      : CALL(l, "_unbox", box, vm_core_symbol(l, variable->name));
+    Core *value = use.surely_assigned
+                      ? CALL(l, "getfield", box, first)
+                      : CALL(l, "_unbox", box, vm_core_symbol(l, variable->name->name));
     return type ? CALL(l, "typeassert", value, type) : value;
 }
 
