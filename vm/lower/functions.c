@@ -347,7 +347,8 @@ static Core *lower_closure(Lowering *l, Syntax *const *definitions, int count, V
     return core;
 }
 
-Core *vm_define_method(Lowering *l, Syntax *function, const char *name, bool in_library)
+void vm_define_method(Lowering *l, CoreList *steps, Syntax *function, const char *name,
+                      bool in_library)
 {
     Signature signature = read_signature(l, function, name);
     Syntax *callee = vm_syntax_signature_call(function->children[0])->children[0];
@@ -364,20 +365,16 @@ Core *vm_define_method(Lowering *l, Syntax *function, const char *name, bool in_
     Captures captures = {.first_global = may_capture ? ++l->front_end->hidden_count : 0};
     Methods methods = {0};
     lower_methods(l, &signature, &captures, &methods);
-    CoreList steps = {0};
     for (int i = 0; i < captures.variables.count; i++)
-        PUSH(l, steps,
+        PUSH(l, *steps,
              CALL(l, "_define_constant", vm_core_symbol(l, vm_capture_constant(l, &captures, i)),
                   vm_captured_value(l, captures.variables.items[i])));
     for (int i = 0; i < methods.count; i++)
-        PUSH(l, steps,
+        PUSH(l, *steps,
              vm_core_define(l, (CoreDefinition){.kind = CORE_DEFINE_METHOD,
                                                 .name = name,
                                                 .in_library = in_library,
                                                 .method = methods.items[i]}));
-    return steps.count ? vm_core_sequence(l, (CoreList){steps.items, steps.count - 1, steps.count},
-                                          steps.items[steps.count - 1])
-                       : vm_core_nothing(l);
 }
 
 // Gives the syntax that names the function or type which a method is filed under.
@@ -402,19 +399,16 @@ static Core *lower_global_function(Lowering *l, Syntax *function, Syntax *callee
                        : owner->kind == SYNTAX_NAME ? owner->name
                                                     : vm_syntax_intern(&l->syntax, "#");
     bool has_body = function->children[1]->kind != SYNTAX_ABSENT;
+    bool is_own = !extended && callee == owner;
     CoreList steps = {0};
-    if (!has_body || (!extended && callee == owner))
+    if (!has_body || is_own)
         PUSH(l, steps,
              vm_core_define(l, (CoreDefinition){.kind = CORE_DEFINE_FUNCTION,
                                                 .name = name,
                                                 .in_library = extended != NULL}));
     if (has_body)
-        PUSH(l, steps, vm_define_method(l, function, name, extended != NULL));
-    if (l->source->in_library)
-        return steps.items[steps.count - 1];
-    bool gives_function = !extended && callee == owner;
-    return vm_core_sequence(l, steps,
-                            gives_function ? vm_lower_global(l, owner) : vm_core_nothing(l));
+        vm_define_method(l, &steps, function, name, extended != NULL);
+    return vm_core_sequence(l, steps, is_own ? vm_lower_global(l, owner) : vm_core_nothing(l));
 }
 
 // All the methods of a local function exist from its first definition on, as in Julia.

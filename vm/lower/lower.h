@@ -47,7 +47,7 @@ typedef struct VmLowered {
 } VmLowered;
 
 // A library statement gives lambdas that the runtime folds and never runs: each body is a
-// CORE_DEFINE, a CORE_BLOCK of them, or a call of `_define_constant`.
+// CORE_DEFINE, a CORE_BLOCK of them that may end in `nothing`, or a call of `_define_constant`.
 VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source);
 
 // Whether real Julia exports this name from Base or Core.

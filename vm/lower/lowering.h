@@ -238,7 +238,8 @@ Core *vm_lower_control(Lowering *l, Syntax *syntax);
 
 // functions.c
 Core *vm_lower_function(Lowering *l, Syntax *function);
-Core *vm_define_method(Lowering *l, Syntax *function, const char *name, bool in_library);
+void vm_define_method(Lowering *l, CoreList *steps, Syntax *function, const char *name,
+                      bool in_library);
 
 // types.c
 Syntax *vm_type_variable_name(Lowering *l, Syntax *declaration);

@@ -269,9 +269,7 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
             vm_refuse_construct(l, callee, "functions other than constructors inside a struct",
                                 "define it after the struct");
         layout.constructed.current = callee;
-        Core *methods = vm_define_method(l, constructor, name, in_library);
-        for (int j = 0; j < (methods->kind == CORE_BLOCK ? methods->count : 1); j++)
-            PUSH(l, steps, methods->kind == CORE_BLOCK ? methods->children[j] : methods);
+        vm_define_method(l, &steps, constructor, name, in_library);
     }
     l->constructed = outer;
 
