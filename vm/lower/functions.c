@@ -116,24 +116,6 @@ static Syntax *tuple_of_types(Lowering *l, const Signature *signature, int count
     return tuple;
 }
 
-// Gives the type parameters that the types mention, directly or through the bounds of others.
-static SyntaxList bound_statics(Lowering *l, const Signature *signature, const Syntax *types)
-{
-    SyntaxList bound = {0};
-    for (int i = signature->statics.count - 1; i >= 0; i--) {
-        const char *name = vm_type_variable_name(l, signature->statics.items[i])->name;
-        bool mentioned = vm_syntax_mentions(types, name);
-        for (int j = 0; j < bound.count; j++)
-            mentioned |= vm_syntax_mentions(bound.items[j], name);
-        if (!mentioned)
-            continue;
-        PUSH(l, bound, NULL);
-        memmove(bound.items + 1, bound.items, (bound.count - 1) * sizeof *bound.items);
-        bound.items[0] = signature->statics.items[i];
-    }
-    return bound;
-}
-
 static void declare_statics(Lowering *l, const Captures *captures, SyntaxList own)
 {
     for (int i = 0; i < captures->statics.count + own.count; i++) {
@@ -244,7 +226,7 @@ static CoreMethod lower_method(Lowering *l, const Signature *signature, Captures
 {
     CoreMethod method;
     Syntax *types = tuple_of_types(l, signature, count);
-    SyntaxList statics = bound_statics(l, signature, types);
+    SyntaxList statics = vm_bound_statics(l, signature->statics, types);
     Function function;
     vm_open_function(l, &function, signature->name, NULL);
     function.scope.barrier = "in a method's signature";

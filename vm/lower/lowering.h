@@ -104,7 +104,8 @@ typedef struct Constructed {
     Syntax *name;
     Syntax *current;        // What the constructor being lowered is called, such as `Point{T}`.
     SyntaxList field_types; // Absent where a field has none.
-    int parameter_count, fewest_fields;
+    SyntaxList parameters;
+    int fewest_fields;
 } Constructed;
 
 typedef struct Missing {
@@ -243,6 +244,7 @@ void vm_define_method(Lowering *l, CoreList *steps, Syntax *function, const char
 
 // types.c
 Syntax *vm_type_variable_name(Lowering *l, Syntax *declaration);
+SyntaxList vm_bound_statics(Lowering *l, SyntaxList statics, const Syntax *types);
 Core *vm_lower_where(Lowering *l, Syntax *const *variables, int count, Syntax *body);
 Core *vm_lower_curly(Lowering *l, Syntax *curly);
 Core *vm_lower_type_definition(Lowering *l, Syntax *syntax);

@@ -28,6 +28,24 @@ Syntax *vm_type_variable_name(Lowering *l, Syntax *declaration)
     return read_bounds(l, declaration).name;
 }
 
+// Gives the type parameters that the types mention, directly or through the bounds of others.
+SyntaxList vm_bound_statics(Lowering *l, SyntaxList statics, const Syntax *types)
+{
+    SyntaxList bound = {0};
+    for (int i = statics.count - 1; i >= 0; i--) {
+        const char *name = vm_type_variable_name(l, statics.items[i])->name;
+        bool mentioned = vm_syntax_mentions(types, name);
+        for (int j = 0; j < bound.count; j++)
+            mentioned |= vm_syntax_mentions(bound.items[j], name);
+        if (!mentioned)
+            continue;
+        PUSH(l, bound, NULL);
+        memmove(bound.items + 1, bound.items, (bound.count - 1) * sizeof *bound.items);
+        bound.items[0] = statics.items[i];
+    }
+    return bound;
+}
+
 Core *vm_lower_where(Lowering *l, Syntax *const *variables, int count, Syntax *body)
 {
     if (!count)
@@ -82,7 +100,7 @@ Core *vm_lower_new(Lowering *l, Syntax *call)
         type->children[0] = constructed->name;
     } else if (constructed->current->kind == SYNTAX_CURLY) {
         type = constructed->current;
-    } else if (constructed->parameter_count) {
+    } else if (constructed->parameters.count) {
         return FAIL(l, call, "`new` needs the type's parameters, as in `new{T}(...)`");
     }
     CoreList arguments = {0}, values = vm_lower_arguments(l, call, 1);
@@ -116,7 +134,6 @@ Syntax *vm_type_header(Syntax *definition)
 
 typedef struct Layout {
     Constructed constructed;
-    Syntax **parameters;
     LIST_OF(const char *) names;
     LIST_OF(bool) constants;
     SyntaxList constructors;
@@ -157,12 +174,12 @@ static void read_member(Lowering *l, Layout *layout, Syntax *member, bool is_mut
 }
 
 // Gives `Name{T}` with `head` for the name, or just `head` if the type has no parameters.
-static Syntax *with_parameters(Lowering *l, const Layout *layout, Syntax *head)
+static Syntax *with_parameters(Lowering *l, SyntaxList parameters, Syntax *head)
 {
-    if (layout->constructed.parameter_count)
+    if (parameters.count)
         head = SYNTAX(l, SYNTAX_CURLY, head);
-    for (int i = 0; i < layout->constructed.parameter_count; i++)
-        vm_syntax_add(&l->syntax, head, vm_type_variable_name(l, layout->parameters[i]));
+    for (int i = 0; i < parameters.count; i++)
+        vm_syntax_add(&l->syntax, head, vm_type_variable_name(l, parameters.items[i]));
     return head;
 }
 
@@ -170,11 +187,12 @@ static Syntax *with_parameters(Lowering *l, const Layout *layout, Syntax *head)
 static void add_default_constructor(Lowering *l, Layout *layout, bool exact)
 {
     const Constructed *constructed = &layout->constructed;
-    Syntax *type = with_parameters(l, layout, constructed->name);
+    SyntaxList statics = constructed->parameters;
+    Syntax *type = with_parameters(l, statics, constructed->name);
     Syntax *signature = SYNTAX(l, SYNTAX_CALL, exact ? constructed->name : type);
     Syntax *body =
         exact ? SYNTAX_CALL_OF(l, "_new", type)
-              : SYNTAX(l, SYNTAX_CALL, with_parameters(l, layout, vm_library_syntax(l, "new")));
+              : SYNTAX(l, SYNTAX_CALL, with_parameters(l, statics, vm_library_syntax(l, "new")));
     bool typed = false;
     for (int i = 0; i < layout->names.count; i++) {
         Syntax *name = vm_hidden_name(l), *field_type = constructed->field_types.items[i];
@@ -187,15 +205,9 @@ static void add_default_constructor(Lowering *l, Layout *layout, bool exact)
         vm_syntax_add(&l->syntax, body, name);
     }
     Syntax *where = SYNTAX(l, SYNTAX_WHERE, signature);
-    for (int i = 0; i < constructed->parameter_count; i++) {
-        const char *name = vm_type_variable_name(l, layout->parameters[i])->name;
-        bool inferable = vm_syntax_mentions(signature, name);
-        for (int j = i + 1; j < constructed->parameter_count; j++)
-            inferable |= vm_syntax_mentions(layout->parameters[j], name);
-        typed &= inferable;
-        vm_syntax_add(&l->syntax, where, layout->parameters[i]);
-    }
-    if (typed || !exact)
+    for (int i = 0; i < statics.count; i++)
+        vm_syntax_add(&l->syntax, where, statics.items[i]);
+    if (!exact || (typed && vm_bound_statics(l, statics, signature).count == statics.count))
         PUSH(l, layout->constructors, SYNTAX(l, SYNTAX_FUNCTION, where, body));
 }
 
@@ -209,9 +221,10 @@ static const CoreLambda *lower_field_types(Lowering *l, const Layout *layout, co
 {
     Function function;
     open_type_function(l, &function, name);
-    function.lambda->static_count = layout->constructed.parameter_count;
-    for (int i = 0; i < layout->constructed.parameter_count; i++)
-        vm_declare_parameter(l, vm_type_variable_name(l, layout->parameters[i]))->is_static = true;
+    SyntaxList statics = layout->constructed.parameters;
+    function.lambda->static_count = statics.count;
+    for (int i = 0; i < statics.count; i++)
+        vm_declare_parameter(l, vm_type_variable_name(l, statics.items[i]))->is_static = true;
     CoreList types = {0};
     for (int i = 0; i < layout->names.count; i++) {
         Syntax *type = layout->constructed.field_types.items[i];
@@ -225,12 +238,10 @@ static const CoreLambda *lower_field_types(Lowering *l, const Layout *layout, co
 Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
 {
     Syntax *header = vm_type_header(syntax);
-    Layout layout = {.constructed.name = header};
-    if (header->kind == SYNTAX_CURLY) {
-        layout.constructed.name = header->children[0];
-        layout.constructed.parameter_count = header->count - 1;
-        layout.parameters = header->children + 1;
-    }
+    Layout layout = {.constructed.name =
+                         header->kind == SYNTAX_CURLY ? header->children[0] : header};
+    for (int i = 1; header->kind == SYNTAX_CURLY && i < header->count; i++)
+        PUSH(l, layout.constructed.parameters, header->children[i]);
     bool in_library = l->source->in_library;
     const char *name = vm_syntax_path(&l->syntax, layout.constructed.name);
     if (!name || (layout.constructed.name->kind != SYNTAX_NAME && !in_library))
@@ -238,15 +249,16 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
     CoreDefinition definition = {.kind = CORE_DEFINE_ABSTRACT,
                                  .name = name,
                                  .in_library = in_library,
-                                 .parameter_count = layout.constructed.parameter_count,
+                                 .parameter_count = layout.constructed.parameters.count,
                                  .is_mutable = syntax->flags & SYNTAX_MUTABLE};
 
     Function function;
     open_type_function(l, &function, name);
     Syntax *supertype = header == syntax->children[0] ? vm_library_syntax(l, "Any")
                                                       : syntax->children[0]->children[2];
-    definition.supertype = vm_close_function(
-        l, vm_lower_where(l, layout.parameters, definition.parameter_count, supertype));
+    definition.supertype =
+        vm_close_function(l, vm_lower_where(l, layout.constructed.parameters.items,
+                                            definition.parameter_count, supertype));
     if (syntax->kind == SYNTAX_ABSTRACT)
         return vm_core_define(l, definition);
 
