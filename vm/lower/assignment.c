@@ -139,16 +139,6 @@ Core *vm_assign(Lowering *l, Syntax *target, Core *value, bool constant)
     return vm_core_sequence(l, steps, value);
 }
 
-static bool is_plain_tuple(const Syntax *syntax)
-{
-    for (int i = 0; i < syntax->count; i++) {
-        SyntaxKind kind = syntax->children[i]->kind;
-        if (kind == SYNTAX_SPLAT || kind == SYNTAX_PARAMETERS || kind == SYNTAX_KEYWORD)
-            return false;
-    }
-    return syntax->kind == SYNTAX_TUPLE;
-}
-
 // Gives the same field or index, with its parts evaluated now.
 static Syntax *hold_target(Lowering *l, CoreList *steps, Syntax *target)
 {
@@ -169,7 +159,8 @@ Core *vm_lower_assignment(Lowering *l, Syntax *assignment, bool constant)
         Core *alias = vm_lower_where(l, target->children + 1, target->count - 1, source);
         return vm_assign(l, target->children[0], alias, constant || vm_at_top_level(l));
     }
-    if (is_plain_tuple(target) && is_plain_tuple(source) && target->count == source->count) {
+    if (target->kind == SYNTAX_TUPLE && source->kind == SYNTAX_TUPLE &&
+        target->count == source->count && vm_is_plain_list(target) && vm_is_plain_list(source)) {
         for (int i = 0; i < source->count; i++)
             PUSH(l, values, vm_temporary(l, &steps, vm_lower_expression(l, source->children[i])));
         for (int i = 0; i < target->count; i++)

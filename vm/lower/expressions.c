@@ -58,15 +58,21 @@ static Core *call_on_children(Lowering *l, const char *name, const Syntax *list,
     return vm_core_call(l, name, vm_lower_arguments(l, list, first));
 }
 
+bool vm_is_plain_list(const Syntax *list)
+{
+    for (int i = 0; i < list->count; i++) {
+        SyntaxKind kind = list->children[i]->kind;
+        if (kind == SYNTAX_SPLAT || kind == SYNTAX_PARAMETERS || kind == SYNTAX_KEYWORD)
+            return false;
+    }
+    return true;
+}
+
 // A table of thousands of elements is filled one at a time, since a call would hold them all at
 // once.
 bool vm_is_long_list(const Syntax *list)
 {
-    for (int i = 0; list->count > LONGEST_CALLED_LIST && i < list->count; i++)
-        if (list->children[i]->kind == SYNTAX_SPLAT || list->children[i]->kind == SYNTAX_KEYWORD ||
-            list->children[i]->kind == SYNTAX_PARAMETERS)
-            return false;
-    return list->count > LONGEST_CALLED_LIST;
+    return list->count > LONGEST_CALLED_LIST && vm_is_plain_list(list);
 }
 
 Core *vm_lower_long_list(Lowering *l, Core *type, const Syntax *list, int first)

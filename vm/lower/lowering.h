@@ -215,6 +215,7 @@ Syntax *vm_hold_syntax(Lowering *l, CoreList *steps, Syntax *syntax);
 Core *vm_lower_expression(Lowering *l, Syntax *syntax);
 Core *vm_lower_statement(Lowering *l, Syntax *syntax); // Its value is not used.
 CoreList vm_lower_arguments(Lowering *l, const Syntax *list, int first);
+bool vm_is_plain_list(const Syntax *list); // It has no splat and no keyword.
 bool vm_is_long_list(const Syntax *list);
 Core *vm_lower_long_list(Lowering *l, Core *type, const Syntax *list, int first);
 Syntax *vm_resolve_index(Lowering *l, CoreList *steps, Syntax *index, bool hold_all);
