@@ -34,13 +34,13 @@ static Syntax *expand_place(Lowering *l, Syntax *call)
                            ? l->source->file
                            : arena_format(&l->scratch, "%s.", vm_source_directory(l));
     const char *resolved = realpath(path, arena_take(&l->scratch, PATH_MAX));
-    return vm_syntax_string(&l->syntax, call, resolved ? resolved : path);
+    return vm_syntax_text(&l->syntax, call, CORE_STRING, resolved ? resolved : path);
 }
 
 static Syntax *expand_text(Lowering *l, Syntax *call)
 {
     const char *text = vm_deparse(&l->scratch, call->children[0], l->source->file);
-    return vm_syntax_string(&l->syntax, call, text);
+    return vm_syntax_text(&l->syntax, call, CORE_STRING, text);
 }
 
 // Before a call, or alone in a body, the hint is accepted and changes nothing.
@@ -130,12 +130,6 @@ static Syntax *expand_dots(Lowering *l, Syntax *call)
                             : fail(l, call, "`@.` takes one expression");
 }
 
-static Syntax *symbol_of(Lowering *l, const Syntax *name)
-{
-    return vm_syntax_literal(&l->syntax, name,
-                             (CoreLiteral){CORE_SYMBOL, {strlen(name->name)}, name->name});
-}
-
 static Syntax *expand_named_tuple(Lowering *l, Syntax *call)
 {
     bool in_block = call->count == 1 && call->children[0]->kind == SYNTAX_BLOCK;
@@ -147,7 +141,7 @@ static Syntax *expand_named_tuple(Lowering *l, Syntax *call)
         Syntax *name = field->kind == SYNTAX_DECLARE ? field->children[0] : field;
         if (name->kind != SYNTAX_NAME)
             return fail(l, field, "a field of @NamedTuple is `name` or `name::Type`");
-        add(l, names, symbol_of(l, name));
+        add(l, names, vm_syntax_text(&l->syntax, name, CORE_SYMBOL, name->name));
         add(l, types, name == field ? vm_library_syntax(l, "Any") : field->children[1]);
     }
     return SYNTAX(l, SYNTAX_CURLY, vm_library_syntax(l, "NamedTuple"), names, types);
@@ -182,7 +176,7 @@ static Syntax *expand_enum(Lowering *l, Syntax *call)
                         : vm_syntax_is_literal(start, CORE_INT64)
                             ? vm_integer_syntax(l, (int64_t)(start->literal.bits + offset))
                             : SYNTAX_CALL_OF(l, "+", start, vm_integer_syntax(l, offset));
-        add(l, names, symbol_of(l, name));
+        add(l, names, vm_syntax_text(&l->syntax, name, CORE_SYMBOL, name->name));
         add(l, values, value);
         Syntax *member = SYNTAX_CALL_OF(l, "_new", type, SYNTAX(l, SYNTAX_CALL, base, value));
         Syntax *constant = SYNTAX(l, SYNTAX_CONST, SYNTAX(l, SYNTAX_ASSIGN, name, member));

@@ -253,11 +253,8 @@ static Syntax *parse_operator_atom(Parser *parser)
     }
     Syntax *name = take(parser, SYNTAX_NAME);
     bool ends = at_closer(parser) && parser->token.kind != TOKEN_KEYWORD;
-    if (vm_syntax_is_name(name, ":") && !parser->token.space_before && !ends) {
-        const char *symbol = parse_quoted_name(parser, name);
-        return vm_syntax_literal(parser->builder, name,
-                                 (CoreLiteral){CORE_SYMBOL, {strlen(symbol)}, symbol});
-    }
+    if (vm_syntax_is_name(name, ":") && !parser->token.space_before && !ends)
+        return vm_syntax_text(parser->builder, name, CORE_SYMBOL, parse_quoted_name(parser, name));
     if (!at_closer(parser) && !at_adjacent(parser, '(') && !at_adjacent(parser, '.') &&
         !parser->token.precedence && !(parser->mode & MODE_SPACE_SEPARATES))
         vm_parser_fail(parser, name, "this operator needs an operand on its left");

@@ -67,9 +67,10 @@ Syntax *vm_syntax_literal(SyntaxBuilder *builder, const Syntax *at, CoreLiteral 
     return syntax;
 }
 
-Syntax *vm_syntax_string(SyntaxBuilder *builder, const Syntax *at, const char *text)
+Syntax *vm_syntax_text(SyntaxBuilder *builder, const Syntax *at, CoreLiteralKind kind,
+                       const char *text)
 {
-    return vm_syntax_literal(builder, at, (CoreLiteral){CORE_STRING, {strlen(text)}, text});
+    return vm_syntax_literal(builder, at, (CoreLiteral){kind, {strlen(text)}, text});
 }
 
 const char *vm_syntax_path(SyntaxBuilder *builder, const Syntax *syntax)

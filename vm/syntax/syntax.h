@@ -121,7 +121,8 @@ Syntax *vm_syntax_make(SyntaxBuilder *builder, SyntaxKind kind, const Syntax *at
 Syntax *vm_syntax_leaf(SyntaxBuilder *builder, SyntaxKind kind, const Syntax *at);
 Syntax *vm_syntax_name(SyntaxBuilder *builder, const Syntax *at, const char *name);
 Syntax *vm_syntax_literal(SyntaxBuilder *builder, const Syntax *at, CoreLiteral literal);
-Syntax *vm_syntax_string(SyntaxBuilder *builder, const Syntax *at, const char *text);
+Syntax *vm_syntax_text(SyntaxBuilder *builder, const Syntax *at, CoreLiteralKind kind,
+                       const char *text); // A string, or a symbol whose text is interned.
 Syntax *vm_syntax_childless_copy(SyntaxBuilder *builder, const Syntax *syntax);
 void vm_syntax_add(SyntaxBuilder *builder, Syntax *parent, Syntax *child);
 const char *vm_syntax_intern(SyntaxBuilder *builder, const char *text);
