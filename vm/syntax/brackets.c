@@ -16,11 +16,7 @@ static void close_bracket(Parser *parser, int closer, const Syntax *opening, uns
 {
     parser->mode = outer;
     if (parser->token.kind != closer)
-        vm_parser_unexpected(parser,
-                             closer == ')'   ? "`)`"
-                             : closer == ']' ? "`]`"
-                                             : "`}`",
-                             opening);
+        vm_parser_unexpected(parser, arena_format(parser->builder->arena, "`%c`", closer), opening);
 }
 
 static Syntax *parse_generator(Parser *parser, Syntax *element)
@@ -28,10 +24,9 @@ static Syntax *parse_generator(Parser *parser, Syntax *element)
     unsigned outer = parser->mode;
     parser->mode = (outer | MODE_SKIP_NEWLINES) & ~MODE_SPACE_SEPARATES;
     Syntax *generator = VM_SYNTAX(parser->builder, SYNTAX_GENERATOR, element, element);
-    while (at_keyword(parser, "for")) {
-        vm_lexer_advance(parser);
+    while (accept_keyword(parser, "for")) {
         add(parser, generator, vm_parse_iteration(parser));
-        bool filtered = at_keyword(parser, "if") && accept(parser, TOKEN_KEYWORD);
+        bool filtered = accept_keyword(parser, "if");
         add(parser, generator,
             filtered ? vm_parse_operators(parser, PRECEDENCE_PAIR) : absent(parser));
     }
@@ -125,8 +120,7 @@ static Syntax *parse_rows(Parser *parser, Syntax *type, Syntax *first, bool is_r
                 parser->builder, &parser->token.syntax, "matrices",
                 "separate a vector's elements with commas, or use a vector of vectors");
         is_refused |= is_row;
-        while (accept(parser, ';') || accept(parser, '\n'))
-            continue;
+        skip_separators(parser);
         if (at_closer(parser))
             return rows;
         add(parser, rows, vm_parse_expression(parser));
@@ -163,11 +157,6 @@ static Syntax *parse_square_brackets(Parser *parser, Syntax *head)
     close_bracket(parser, ']', &opening, outer);
     vm_lexer_advance(parser);
     return list;
-}
-
-static bool at_adjacent(const Parser *parser, int kind)
-{
-    return parser->token.kind == kind && !parser->token.space_before;
 }
 
 static bool at_any_word(const Parser *parser)

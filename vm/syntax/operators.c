@@ -114,11 +114,11 @@ static Syntax *parse_prefix_parentheses(Parser *parser, Syntax *callee)
 static Syntax *parse_prefix_operand(Parser *parser, Syntax *callee)
 {
     const Token *token = &parser->token;
-    if (at_closer(parser) || token->kind == '=' || (token->kind == '.' && !token->space_before) ||
+    if (at_closer(parser) || token->kind == '=' || at_adjacent(parser, '.') ||
         (token->precedence && !(token->traits & OPERATOR_PREFIX) && token->space_before &&
          space_after(parser)))
         return vm_parse_suffixes(parser, callee);
-    if (token->kind == '(' && !token->space_before)
+    if (at_adjacent(parser, '('))
         return parse_prefix_parentheses(parser, callee);
     CoreLiteralKind kind = token->syntax.literal.kind;
     if (token->kind == TOKEN_NUMBER && !token->space_before && !callee->flags &&

@@ -134,6 +134,11 @@ static inline bool at_operator(const Parser *parser, const char *text)
     return at_word(parser, TOKEN_OPERATOR, text);
 }
 
+static inline bool at_adjacent(const Parser *parser, int kind)
+{
+    return parser->token.kind == kind && !parser->token.space_before;
+}
+
 // Whether no expression can start here.
 static inline bool at_closer(const Parser *parser)
 {
@@ -161,6 +166,17 @@ static inline bool accept(Parser *parser, int kind)
         return false;
     vm_lexer_advance(parser);
     return true;
+}
+
+static inline bool accept_keyword(Parser *parser, const char *keyword)
+{
+    return at_keyword(parser, keyword) && accept(parser, TOKEN_KEYWORD);
+}
+
+static inline void skip_separators(Parser *parser)
+{
+    while (accept(parser, '\n') || accept(parser, ';'))
+        continue;
 }
 
 static inline void skip_newlines(Parser *parser)

@@ -3,11 +3,6 @@
 // Between a keyword and its `end`, newlines separate statements whatever brackets lie outside.
 #include "vm/syntax/parser.h"
 
-static bool at_separator(const Parser *parser)
-{
-    return parser->token.kind == '\n' || parser->token.kind == ';';
-}
-
 static bool is_text(const Syntax *syntax)
 {
     return syntax->kind == SYNTAX_STRING || vm_syntax_is_literal(syntax, CORE_STRING);
@@ -17,8 +12,7 @@ static Syntax *parse_block(Parser *parser)
 {
     Syntax *block = vm_syntax_leaf(parser->builder, SYNTAX_BLOCK, &parser->token.syntax);
     for (;;) {
-        while (at_separator(parser))
-            vm_lexer_advance(parser);
+        skip_separators(parser);
         if (at_closer(parser))
             return block;
         Syntax *statement = vm_parse_statement(parser);
@@ -29,11 +23,6 @@ static Syntax *parse_block(Parser *parser)
         if (!at_closer(parser))
             vm_parser_unexpected(parser, "the end of the statement", NULL);
     }
-}
-
-static bool accept_keyword(Parser *parser, const char *keyword)
-{
-    return at_keyword(parser, keyword) && accept(parser, TOKEN_KEYWORD);
 }
 
 static unsigned open_block(Parser *parser)
@@ -133,21 +122,19 @@ static void parse_try(Parser *parser, Syntax *try)
 
 static void parse_function(Parser *parser, Syntax *function)
 {
-    Syntax *signature;
-    if (parser->token.kind == TOKEN_OPERATOR) {
-        signature = vm_parse_signature_from(parser, take(parser, SYNTAX_NAME));
-    } else if (parser->token.kind == '(') {
+    Syntax *head;
+    if (parser->token.kind == '(') {
         // These parentheses hold an anonymous function's parameters, or else the callee.
-        signature = vm_syntax_leaf(parser->builder, SYNTAX_TUPLE, function);
-        vm_parse_list(parser, signature, ')');
-        bool is_callee =
-            signature->count == 1 && parser->token.kind == '(' && !parser->token.space_before;
-        signature = vm_parse_signature_from(parser, is_callee ? signature->children[0] : signature);
+        head = vm_syntax_leaf(parser->builder, SYNTAX_TUPLE, function);
+        vm_parse_list(parser, head, ')');
+        if (head->count == 1 && at_adjacent(parser, '('))
+            head = head->children[0];
     } else {
-        if (parser->token.kind != TOKEN_NAME)
+        if (parser->token.kind != TOKEN_NAME && parser->token.kind != TOKEN_OPERATOR)
             vm_parser_unexpected(parser, "the function's name", NULL);
-        signature = vm_parse_signature_from(parser, take(parser, SYNTAX_NAME));
+        head = take(parser, SYNTAX_NAME);
     }
+    Syntax *signature = vm_parse_signature_from(parser, head);
     add(parser, function, signature);
     Syntax *body = parse_block(parser);
     SyntaxKind shape = vm_syntax_signature_call(signature)->kind;
@@ -253,8 +240,7 @@ static void parse_struct(Parser *parser, Syntax *definition)
     add(parser, definition, vm_parse_operators(parser, PRECEDENCE_COMPARISON));
     if (definition->kind == SYNTAX_STRUCT)
         add(parser, definition, parse_block(parser));
-    while (at_separator(parser))
-        vm_lexer_advance(parser);
+    skip_separators(parser);
 }
 
 Syntax *vm_parse_keyword(Parser *parser)
