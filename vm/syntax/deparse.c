@@ -6,9 +6,7 @@
 #include "vm/syntax/parser.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct Writer {
     Arena *arena;
@@ -98,19 +96,15 @@ static void write_literal(Writer *writer, const CoreLiteral *literal)
     }
 }
 
-static void write_items(Writer *writer, const Syntax *list, int first, const char *separator)
+static void write_list(Writer *writer, const char *open, const Syntax *list, int first,
+                       const char *close)
 {
+    const char *separator = list->kind == SYNTAX_CONCATENATION ? "; " : ", ";
+    write_text(writer, open);
     for (int i = first; i < list->count; i++) {
         bool follows = i > first && list->children[i]->kind != SYNTAX_PARAMETERS;
         write_part(writer, follows ? separator : "", list->children[i], "");
     }
-}
-
-static void write_list(Writer *writer, const char *open, const Syntax *list, int first,
-                       const char *close)
-{
-    write_text(writer, open);
-    write_items(writer, list, first, ", ");
     write_text(writer, close);
 }
 
@@ -167,7 +161,7 @@ static void write_construct(Writer *writer, const Syntax *syntax)
     default:
         WRITE(writer, "%s ", syntax->kind == SYNTAX_IF ? "if" : syntax->name);
         if (syntax->kind == SYNTAX_LET)
-            write_items(writer, parts[0], 0, ", ");
+            write_list(writer, "", parts[0], 0, "");
         else
             write_syntax(writer, parts[0], PRECEDENCE_NONE);
         for (int i = 1; i < syntax->count && parts[i]->kind != SYNTAX_ABSENT; i++) {
@@ -320,9 +314,8 @@ static void write_syntax(Writer *writer, const Syntax *syntax, Precedence outer)
         write_list(writer, "[", syntax, 0, "]");
         break;
     case SYNTAX_CONCATENATION:
-        write_part(writer, "", parts[0], "[");
-        write_items(writer, syntax, 1, "; ");
-        write_text(writer, syntax->count == 2 ? ";]" : "]");
+        write_syntax(writer, parts[0], PRECEDENCE_NONE);
+        write_list(writer, "[", syntax, 1, syntax->count == 2 ? ";]" : "]");
         break;
     case SYNTAX_COMPREHENSION:
         write_syntax(writer, parts[0], PRECEDENCE_NONE);
@@ -332,7 +325,7 @@ static void write_syntax(Writer *writer, const Syntax *syntax, Precedence outer)
         write_generator(writer, "(", syntax, ")");
         break;
     case SYNTAX_ITERATION:
-        write_items(writer, syntax, 0, ", ");
+        write_list(writer, "", syntax, 0, "");
         break;
     case SYNTAX_KEYWORD:
     case SYNTAX_ASSIGN:
