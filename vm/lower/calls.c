@@ -138,12 +138,9 @@ static bool folds(Lowering *l, const Syntax *call)
 {
     if (call->count <= 3 || call->count > LONGEST_FOLDED + 1 || l->front_end->chains_are_calls)
         return false;
-    for (int i = 1; i < call->count; i++) {
-        const Syntax *operand = call->children[i];
-        if (operand->kind == SYNTAX_SPLAT || operand->kind == SYNTAX_STRING ||
-            vm_syntax_is_literal(operand, CORE_STRING))
+    for (int i = 1; i < call->count; i++)
+        if (call->children[i]->kind == SYNTAX_SPLAT || vm_syntax_is_string(call->children[i]))
             return false;
-    }
     return vm_means_library(l, call->children[0], "+") ||
            vm_means_library(l, call->children[0], "*");
 }

@@ -151,7 +151,7 @@ static void read_member(Lowering *l, Layout *layout, Syntax *member, bool is_mut
         PUSH(l, layout->constructors, member);
         return;
     }
-    if (member->kind == SYNTAX_STRING || vm_syntax_is_literal(member, CORE_STRING))
+    if (vm_syntax_is_string(member))
         return;
     bool constant = member->kind == SYNTAX_CONST;
     if (constant && !is_mutable)

@@ -3,11 +3,6 @@
 // Between a keyword and its `end`, newlines separate statements whatever brackets lie outside.
 #include "vm/syntax/parser.h"
 
-static bool is_text(const Syntax *syntax)
-{
-    return syntax->kind == SYNTAX_STRING || vm_syntax_is_literal(syntax, CORE_STRING);
-}
-
 static Syntax *parse_block(Parser *parser)
 {
     Syntax *block = vm_syntax_leaf(parser->builder, SYNTAX_BLOCK, &parser->token.syntax);
@@ -17,7 +12,7 @@ static Syntax *parse_block(Parser *parser)
             return block;
         Syntax *statement = vm_parse_statement(parser);
         // A string with a statement directly after it is a docstring.
-        if (is_text(statement) && !at_closer(parser) && parser->token.kind != '"')
+        if (vm_syntax_is_string(statement) && !at_closer(parser) && parser->token.kind != '"')
             continue;
         add(parser, block, statement);
         if (!at_closer(parser))

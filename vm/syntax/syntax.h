@@ -177,6 +177,12 @@ static inline bool vm_syntax_is_literal(const Syntax *syntax, CoreLiteralKind ki
     return syntax->kind == SYNTAX_LITERAL && syntax->literal.kind == kind;
 }
 
+// Whether it is a string, with or without interpolation.
+static inline bool vm_syntax_is_string(const Syntax *syntax)
+{
+    return syntax->kind == SYNTAX_STRING || vm_syntax_is_literal(syntax, CORE_STRING);
+}
+
 static inline bool vm_syntax_is_call(const Syntax *syntax, const char *name, int argument_count)
 {
     return syntax->kind == SYNTAX_CALL && syntax->count == argument_count + 1 &&
