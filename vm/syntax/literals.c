@@ -282,6 +282,9 @@ static Syntax *string_macro(Parser *parser, const Syntax *prefix, Syntax *text)
     Syntax *call = VM_SYNTAX(parser->builder, SYNTAX_MACRO_CALL, prefix, text);
     call->name = vm_syntax_intern(parser->builder,
                                   arena_format(parser->builder->arena, "@%s_str", prefix->name));
+    // Letters directly after it are the macro's flags, as in `r"a"i`. None here takes any.
+    if (vm_lexer_name(parser))
+        add(parser, call, absent(parser));
     return call;
 }
 
@@ -306,11 +309,7 @@ Syntax *vm_parse_string(Parser *parser, const Syntax *prefix)
         if (piece->value && quoted.pieces.count > 1)
             add(parser, quoted.syntax, piece->value);
     }
-    // Letters directly after it are the macro's flags, as in `r"a"i`. None here takes any.
-    bool has_flags = prefix && vm_lexer_name(parser);
-    vm_lexer_advance(parser);
     Syntax *result = prefix ? string_macro(parser, prefix, quoted.syntax) : quoted.syntax;
-    if (has_flags)
-        add(parser, result, absent(parser));
+    vm_lexer_advance(parser);
     return result;
 }
