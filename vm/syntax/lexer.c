@@ -7,29 +7,14 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-#define INFIX(text, precedence)          \
-    {                                    \
-        text, PRECEDENCE_##precedence, 0 \
-    }
-#define UPDATING(text, precedence)                      \
-    {                                                   \
-        text, PRECEDENCE_##precedence, OPERATOR_UPDATES \
-    }
-#define SIGN(text)                                                \
-    {                                                             \
-        text, PRECEDENCE_PLUS, OPERATOR_PREFIX | OPERATOR_UPDATES \
-    }
-#define PREFIX(text)                           \
-    {                                          \
-        text, PRECEDENCE_NONE, OPERATOR_PREFIX \
-    }
-#define SYNTAX(text, precedence)                       \
-    {                                                  \
-        text, PRECEDENCE_##precedence, OPERATOR_SYNTAX \
-    }
+// clang-format off
+#define INFIX(text, precedence)    {text, PRECEDENCE_##precedence, 0}
+#define UPDATING(text, precedence) {text, PRECEDENCE_##precedence, OPERATOR_UPDATES}
+#define SYNTAX(text, precedence)   {text, PRECEDENCE_##precedence, OPERATOR_SYNTAX}
+#define SIGN(text)                 {text, PRECEDENCE_PLUS, OPERATOR_PREFIX | OPERATOR_UPDATES}
+#define PREFIX(text)               {text, PRECEDENCE_NONE, OPERATOR_PREFIX}
 
 // The first match wins, so an operator comes before those that it starts with.
-// clang-format off
 static const Operator operators[] = {
     INFIX("===", COMPARISON), INFIX("==", COMPARISON), INFIX("=>", PAIR), SYNTAX("=", ASSIGNMENT),
     SYNTAX("::", DECLARATION), INFIX(":", COLON), SYNTAX("...", NONE), INFIX("..", COLON),
