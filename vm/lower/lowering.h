@@ -99,15 +99,6 @@ typedef struct Function {
     Variable *caught; // The error of the innermost `catch`.
 } Function;
 
-// The struct whose constructors are being lowered.
-typedef struct Constructed {
-    Syntax *name;
-    Syntax *current;        // What the constructor being lowered is called, such as `Point{T}`.
-    SyntaxList field_types; // Absent where a field has none.
-    SyntaxList parameters;
-    int fewest_fields;
-} Constructed;
-
 typedef struct Missing {
     const Syntax *at;
     const char *library_name;
@@ -129,9 +120,9 @@ typedef struct Lowering {
 
     Function *function;
     Scope *scope;
-    VariableList assigned; // The variables whose `assigned` is set, oldest first.
-    Constructed *constructed;
-    bool is_in_throw; // Among the arguments of `throw` or `error`.
+    VariableList assigned;      // The variables whose `assigned` is set, oldest first.
+    struct Layout *constructed; // The struct whose constructors are being lowered.
+    bool is_in_throw;           // Among the arguments of `throw` or `error`.
 } Lowering;
 
 // build.c

@@ -91,16 +91,28 @@ Core *vm_lower_curly(Lowering *l, Syntax *curly)
     return vm_core_call(l, "_apply_type", vm_lower_arguments(l, curly, 0));
 }
 
+// What a struct's definition says.
+typedef struct Layout {
+    Syntax *name;
+    SyntaxList parameters;
+    LIST_OF(const char *) names;
+    LIST_OF(bool) constants;
+    SyntaxList field_types; // Absent where a field has none.
+    SyntaxList constructors;
+    Syntax *current; // What the constructor being lowered is called, such as `Point{T}`.
+    int fewest_fields;
+} Layout;
+
 Core *vm_lower_new(Lowering *l, Syntax *call)
 {
-    Constructed *constructed = l->constructed;
-    Syntax *callee = call->children[0], *type = constructed->name;
+    Layout *layout = l->constructed;
+    Syntax *callee = call->children[0], *type = layout->name;
     if (callee->kind == SYNTAX_CURLY) {
         type = vm_syntax_make(&l->syntax, SYNTAX_CURLY, callee, callee->count, callee->children);
-        type->children[0] = constructed->name;
-    } else if (constructed->current->kind == SYNTAX_CURLY) {
-        type = constructed->current;
-    } else if (constructed->parameters.count) {
+        type->children[0] = layout->name;
+    } else if (layout->current->kind == SYNTAX_CURLY) {
+        type = layout->current;
+    } else if (layout->parameters.count) {
         return FAIL(l, call, "`new` needs the type's parameters, as in `new{T}(...)`");
     }
     CoreList arguments = {0}, values = vm_lower_arguments(l, call, 1);
@@ -112,13 +124,13 @@ Core *vm_lower_new(Lowering *l, Syntax *call)
         splats |= values.items[i]->kind == CORE_SPLAT;
         count += values.items[i]->kind != CORE_SPLAT;
     }
-    if (count > constructed->field_types.count)
+    if (count > layout->field_types.count)
         return FAIL(l, call, "`new` has more arguments than the type has fields");
-    if (count < constructed->fewest_fields)
-        constructed->fewest_fields = count;
+    if (count < layout->fewest_fields)
+        layout->fewest_fields = count;
     for (int i = 0; i < values.count; i++) {
         Core *value = values.items[i];
-        if (!splats && constructed->field_types.items[i]->kind != SYNTAX_ABSENT)
+        if (!splats && layout->field_types.items[i]->kind != SYNTAX_ABSENT)
             value = CALL(l, "_convert", CALL(l, "fieldtype", concrete, vm_core_integer(l, i + 1)),
                          value);
         PUSH(l, arguments, value);
@@ -131,13 +143,6 @@ Syntax *vm_type_header(Syntax *definition)
     Syntax *header = definition->children[0];
     return vm_syntax_is_call(header, "<:", 2) ? header->children[1] : header;
 }
-
-typedef struct Layout {
-    Constructed constructed;
-    LIST_OF(const char *) names;
-    LIST_OF(bool) constants;
-    SyntaxList constructors;
-} Layout;
 
 static void read_member(Lowering *l, Layout *layout, Syntax *member, bool is_mutable)
 {
@@ -169,33 +174,31 @@ static void read_member(Lowering *l, Layout *layout, Syntax *member, bool is_mut
             vm_syntax_fail(&l->syntax, name, "two fields are named `%s`", name->name);
     LIST_PUSH(l->result, layout->names, name->name);
     LIST_PUSH(l->result, layout->constants, constant);
-    PUSH(l, layout->constructed.field_types,
+    PUSH(l, layout->field_types,
          field == name ? vm_syntax_leaf(&l->syntax, SYNTAX_ABSENT, field) : field->children[1]);
 }
 
 // Gives `Name{T}` with `head` for the name, or just `head` if the type has no parameters.
-static Syntax *with_parameters(Lowering *l, SyntaxList parameters, Syntax *head)
+static Syntax *with_parameters(Lowering *l, const Layout *layout, Syntax *head)
 {
-    if (parameters.count)
+    if (layout->parameters.count)
         head = SYNTAX(l, SYNTAX_CURLY, head);
-    for (int i = 0; i < parameters.count; i++)
-        vm_syntax_add(&l->syntax, head, vm_type_variable_name(l, parameters.items[i]));
+    for (int i = 0; i < layout->parameters.count; i++)
+        vm_syntax_add(&l->syntax, head, vm_type_variable_name(l, layout->parameters.items[i]));
     return head;
 }
 
 // The exact constructor takes the fields' own types and infers the parameters; the other converts.
 static void add_default_constructor(Lowering *l, Layout *layout, bool exact)
 {
-    const Constructed *constructed = &layout->constructed;
-    SyntaxList statics = constructed->parameters;
-    Syntax *type = with_parameters(l, statics, constructed->name);
-    Syntax *signature = SYNTAX(l, SYNTAX_CALL, exact ? constructed->name : type);
+    Syntax *type = with_parameters(l, layout, layout->name);
+    Syntax *signature = SYNTAX(l, SYNTAX_CALL, exact ? layout->name : type);
     Syntax *body =
         exact ? SYNTAX_CALL_OF(l, "_new", type)
-              : SYNTAX(l, SYNTAX_CALL, with_parameters(l, statics, vm_library_syntax(l, "new")));
+              : SYNTAX(l, SYNTAX_CALL, with_parameters(l, layout, vm_library_syntax(l, "new")));
     bool typed = false;
     for (int i = 0; i < layout->names.count; i++) {
-        Syntax *name = vm_hidden_name(l), *field_type = constructed->field_types.items[i];
+        Syntax *name = vm_hidden_name(l), *field_type = layout->field_types.items[i];
         name->name = layout->names.items[i];
         bool declared =
             exact && field_type->kind != SYNTAX_ABSENT && !vm_syntax_is_name(field_type, "Any");
@@ -205,9 +208,10 @@ static void add_default_constructor(Lowering *l, Layout *layout, bool exact)
         vm_syntax_add(&l->syntax, body, name);
     }
     Syntax *where = SYNTAX(l, SYNTAX_WHERE, signature);
-    for (int i = 0; i < statics.count; i++)
-        vm_syntax_add(&l->syntax, where, statics.items[i]);
-    if (!exact || (typed && vm_bound_statics(l, statics, signature).count == statics.count))
+    for (int i = 0; i < layout->parameters.count; i++)
+        vm_syntax_add(&l->syntax, where, layout->parameters.items[i]);
+    int inferable = vm_bound_statics(l, layout->parameters, signature).count;
+    if (!exact || (typed && inferable == layout->parameters.count))
         PUSH(l, layout->constructors, SYNTAX(l, SYNTAX_FUNCTION, where, body));
 }
 
@@ -221,13 +225,13 @@ static const CoreLambda *lower_field_types(Lowering *l, const Layout *layout, co
 {
     Function function;
     open_type_function(l, &function, name);
-    SyntaxList statics = layout->constructed.parameters;
-    function.lambda->static_count = statics.count;
-    for (int i = 0; i < statics.count; i++)
-        vm_declare_parameter(l, vm_type_variable_name(l, statics.items[i]))->is_static = true;
+    function.lambda->static_count = layout->parameters.count;
+    for (int i = 0; i < layout->parameters.count; i++)
+        vm_declare_parameter(l, vm_type_variable_name(l, layout->parameters.items[i]))->is_static =
+            true;
     CoreList types = {0};
     for (int i = 0; i < layout->names.count; i++) {
-        Syntax *type = layout->constructed.field_types.items[i];
+        Syntax *type = layout->field_types.items[i];
         PUSH(l, types,
              type->kind == SYNTAX_ABSENT ? vm_core_library(l, "Any")
                                          : vm_lower_expression(l, type));
@@ -238,27 +242,25 @@ static const CoreLambda *lower_field_types(Lowering *l, const Layout *layout, co
 Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
 {
     Syntax *header = vm_type_header(syntax);
-    Layout layout = {.constructed.name =
-                         header->kind == SYNTAX_CURLY ? header->children[0] : header};
+    Layout layout = {.name = header->kind == SYNTAX_CURLY ? header->children[0] : header};
     for (int i = 1; header->kind == SYNTAX_CURLY && i < header->count; i++)
-        PUSH(l, layout.constructed.parameters, header->children[i]);
+        PUSH(l, layout.parameters, header->children[i]);
     bool in_library = l->source->in_library;
-    const char *name = vm_syntax_path(&l->syntax, layout.constructed.name);
-    if (!name || (layout.constructed.name->kind != SYNTAX_NAME && !in_library))
+    const char *name = vm_syntax_path(&l->syntax, layout.name);
+    if (!name || (layout.name->kind != SYNTAX_NAME && !in_library))
         return FAIL(l, header, "syntax error: this is not a type's name");
     CoreDefinition definition = {.kind = CORE_DEFINE_ABSTRACT,
                                  .name = name,
                                  .in_library = in_library,
-                                 .parameter_count = layout.constructed.parameters.count,
+                                 .parameter_count = layout.parameters.count,
                                  .is_mutable = syntax->flags & SYNTAX_MUTABLE};
 
     Function function;
     open_type_function(l, &function, name);
     Syntax *supertype = header == syntax->children[0] ? vm_library_syntax(l, "Any")
                                                       : syntax->children[0]->children[2];
-    definition.supertype =
-        vm_close_function(l, vm_lower_where(l, layout.constructed.parameters.items,
-                                            definition.parameter_count, supertype));
+    definition.supertype = vm_close_function(
+        l, vm_lower_where(l, layout.parameters.items, definition.parameter_count, supertype));
     if (syntax->kind == SYNTAX_ABSTRACT)
         return vm_core_define(l, definition);
 
@@ -269,9 +271,9 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
         add_default_constructor(l, &layout, true);
         add_default_constructor(l, &layout, false);
     }
-    layout.constructed.fewest_fields = layout.names.count;
-    Constructed *outer = l->constructed;
-    l->constructed = &layout.constructed;
+    layout.fewest_fields = layout.names.count;
+    Layout *outer = l->constructed;
+    l->constructed = &layout;
     CoreList steps = {0};
     PUSH(l, steps, NULL); // The type comes first, but its constructors decide part of it.
     for (int i = 0; i < layout.constructors.count; i++) {
@@ -280,7 +282,7 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
         if (callee->kind == SYNTAX_NAME && callee->name != name)
             vm_refuse_construct(l, callee, "functions other than constructors inside a struct",
                                 "define it after the struct");
-        layout.constructed.current = callee;
+        layout.current = callee;
         vm_define_method(l, &steps, constructor, name, in_library);
     }
     l->constructed = outer;
@@ -290,7 +292,7 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
     definition.field_count = layout.names.count;
     definition.field_names = layout.names.items;
     definition.field_is_const = layout.constants.items;
-    definition.always_initialized = layout.constructed.fewest_fields;
+    definition.always_initialized = layout.fewest_fields;
     steps.items[0] = vm_core_define(l, definition);
     return vm_core(l, CORE_BLOCK, steps.count, steps.items);
 }
