@@ -5,9 +5,7 @@ static const VmFamily abstract = {.is_abstract = true}, boxed = {.is_boxed = tru
 
 static void publish(VmRuntime *vm, const char *name, void *value)
 {
-    VmBinding *binding = vm_library_binding(vm, vm_name(vm, name));
-    binding->kind = VM_CONSTANT;
-    binding->value = value;
+    vm_define_constant(vm, vm_library_binding(vm, vm_name(vm, name)), value);
 }
 
 static VmType *generic(VmRuntime *vm, const char *name, VmType **variables, int count,
