@@ -271,8 +271,8 @@ static Core *lower_kind(Lowering *l, Syntax *syntax)
     case SYNTAX_STRUCT:
     case SYNTAX_ABSTRACT:
         return vm_lower_type_definition(l, syntax);
-    case SYNTAX_MACRO_CALL:
-        return vm_lower_macro_call(l, syntax);
+    case SYNTAX_MACRO_CALL: // Expansion has left only these.
+        return vm_find_builtin_macro(syntax->name)->lower(l, syntax);
     case SYNTAX_USING:
     case SYNTAX_IMPORT:
         if (l->function->outer)

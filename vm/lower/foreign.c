@@ -165,7 +165,7 @@ static void read_typed_arguments(Lowering *l, ForeignCall *call, const Syntax *l
     }
 }
 
-static Core *lower_ccall_macro(Lowering *l, Syntax *macro)
+Core *vm_lower_ccall_macro(Lowering *l, Syntax *macro)
 {
     ForeignCall call = {.fixed = -1};
     const Syntax *option = macro->count == 2 ? macro->children[0] : NULL;
@@ -190,7 +190,7 @@ static Core *lower_ccall_macro(Lowering *l, Syntax *macro)
     return lower_foreign_call(l, &call);
 }
 
-static Core *lower_cfunction(Lowering *l, Syntax *macro)
+Core *vm_lower_cfunction(Lowering *l, Syntax *macro)
 {
     if (macro->count != 3)
         return FAIL(l, macro, "@cfunction takes a function, a result type and a tuple of types");
@@ -208,7 +208,7 @@ static Core *lower_cfunction(Lowering *l, Syntax *macro)
                 vm_core_tuple_type(l, types));
 }
 
-static Core *lower_preserve(Lowering *l, Syntax *macro)
+Core *vm_lower_preserve(Lowering *l, Syntax *macro)
 {
     if (!macro->count)
         return FAIL(l, macro, "GC.@preserve takes variables and an expression");
@@ -221,7 +221,7 @@ static Core *lower_preserve(Lowering *l, Syntax *macro)
     return vm_core(l, CORE_PRESERVE, parts.count, parts.items);
 }
 
-static Core *lower_isdefined(Lowering *l, Syntax *macro)
+Core *vm_lower_isdefined(Lowering *l, Syntax *macro)
 {
     if (macro->count != 1 || macro->children[0]->kind != SYNTAX_NAME)
         return FAIL(l, macro, "@isdefined takes one name");
@@ -231,14 +231,4 @@ static Core *lower_isdefined(Lowering *l, Syntax *macro)
         return vm_core_bool(l, variable != NULL);
     return variable ? vm_variable_is_defined(l, variable)
                     : CORE(l, CORE_IS_DEFINED, vm_lower_global(l, name));
-}
-
-Core *vm_lower_macro_call(Lowering *l, Syntax *call)
-{
-    if (vm_same_text(call->name, "@ccall"))
-        return lower_ccall_macro(l, call);
-    if (vm_same_text(call->name, "@cfunction"))
-        return lower_cfunction(l, call);
-    return vm_same_text(call->name, "@isdefined") ? lower_isdefined(l, call)
-                                                  : lower_preserve(l, call);
 }

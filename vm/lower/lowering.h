@@ -246,13 +246,18 @@ Syntax *vm_type_header(Syntax *definition); // `Point{T}`, without the supertype
 // foreign.c
 Core *vm_lower_ccall(Lowering *l, Syntax *syntax);
 Core *vm_lower_cglobal(Lowering *l, Syntax *syntax);
-Core *vm_lower_macro_call(Lowering *l, Syntax *call);
+Core *vm_lower_ccall_macro(Lowering *l, Syntax *macro);
+Core *vm_lower_cfunction(Lowering *l, Syntax *macro);
+Core *vm_lower_preserve(Lowering *l, Syntax *macro);
+Core *vm_lower_isdefined(Lowering *l, Syntax *macro);
 
 // templates.c and macros.c
 Syntax *vm_expand(Lowering *l, Syntax *syntax);
 typedef struct BuiltinMacro {
     char name[20];
-    Syntax *(*expand)(Lowering *l, Syntax *call); // NULL for those that foreign.c lowers.
+    Syntax *(*expand)(Lowering *l, Syntax *call);
+    Core *(*lower)(Lowering *l,
+                   Syntax *call); // In place of `expand`, if no syntax can stand for it.
 } BuiltinMacro;
 const BuiltinMacro *vm_find_builtin_macro(const char *name); // NULL for a template.
 const char *vm_source_directory(Lowering *l);

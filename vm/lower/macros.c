@@ -231,10 +231,10 @@ static Syntax *expand_kwdef(Lowering *l, Syntax *call)
 }
 
 static const BuiltinMacro builtin_macros[] = {
-    {"@ccall", NULL},
-    {"@cfunction", NULL},
-    {"GC.@preserve", NULL},
-    {"@isdefined", NULL},
+    {"@ccall", .lower = vm_lower_ccall_macro},
+    {"@cfunction", .lower = vm_lower_cfunction},
+    {"GC.@preserve", .lower = vm_lower_preserve},
+    {"@isdefined", .lower = vm_lower_isdefined},
     {"@inline", expand_inlining},
     {"@noinline", expand_inlining},
     {"@__LINE__", expand_place},
