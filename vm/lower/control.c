@@ -102,7 +102,7 @@ static void close_loop(Lowering *l, Loop *loop)
 static Core *lower_loop_body(Lowering *l, Syntax *body)
 {
     vm_declare_assigned(l, body);
-    Core *core = vm_lower_statement(l, body);
+    Core *core = vm_lower_expression(l, body);
     return vm_label(l, &l->function->loop->next, core);
 }
 

@@ -213,7 +213,7 @@ static Core *lower_block(Lowering *l, Syntax *block)
         return vm_core_nothing(l);
     CoreList steps = {0};
     for (int i = 0; i < block->count - 1; i++)
-        PUSH(l, steps, vm_lower_statement(l, block->children[i]));
+        PUSH(l, steps, vm_lower_expression(l, block->children[i]));
     return vm_core_sequence(l, steps, vm_lower_expression(l, vm_syntax_last(block)));
 }
 
@@ -299,21 +299,5 @@ Core *vm_lower_expression(Lowering *l, Syntax *syntax)
     l->at = syntax;
     Core *core = lower_kind(l, syntax);
     l->at = outer;
-    return core;
-}
-
-Core *vm_lower_statement(Lowering *l, Syntax *syntax)
-{
-    Core *core = vm_lower_expression(l, syntax);
-    // A swap such as `a, b = b, a` need not build the tuple that is its value.
-    const Syntax *last = syntax;
-    Core *block = core;
-    if (last->kind == SYNTAX_BLOCK && last->count && block->kind == CORE_BLOCK) {
-        block = last->count > 1 ? block->children[block->count - 1] : block;
-        last = vm_syntax_last(last);
-    }
-    if (last->kind == SYNTAX_ASSIGN && last->children[0]->kind == SYNTAX_TUPLE &&
-        block->kind == CORE_BLOCK && block->count > 1)
-        block->count--;
     return core;
 }

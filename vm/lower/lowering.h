@@ -204,7 +204,6 @@ Syntax *vm_hold_syntax(Lowering *l, CoreList *steps, Syntax *syntax);
 
 // expressions.c
 Core *vm_lower_expression(Lowering *l, Syntax *syntax);
-Core *vm_lower_statement(Lowering *l, Syntax *syntax); // Its value is not used.
 CoreList vm_lower_arguments(Lowering *l, const Syntax *list, int first);
 bool vm_is_plain_list(const Syntax *list); // It has no splat and no keyword.
 bool vm_is_long_list(const Syntax *list);
