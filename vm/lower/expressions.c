@@ -58,15 +58,21 @@ static Core *call_on_children(Lowering *l, const char *name, const Syntax *list,
     return vm_core_call(l, name, vm_lower_arguments(l, list, first));
 }
 
+bool vm_is_plain_list(const Syntax *list)
+{
+    for (int i = 0; i < list->count; i++) {
+        SyntaxKind kind = list->children[i]->kind;
+        if (kind == SYNTAX_SPLAT || kind == SYNTAX_PARAMETERS || kind == SYNTAX_KEYWORD)
+            return false;
+    }
+    return true;
+}
+
 // A table of thousands of elements is filled one at a time, since a call would hold them all at
 // once.
 bool vm_is_long_list(const Syntax *list)
 {
-    for (int i = 0; list->count > LONGEST_CALLED_LIST && i < list->count; i++)
-        if (list->children[i]->kind == SYNTAX_SPLAT || list->children[i]->kind == SYNTAX_KEYWORD ||
-            list->children[i]->kind == SYNTAX_PARAMETERS)
-            return false;
-    return list->count > LONGEST_CALLED_LIST;
+    return list->count > LONGEST_CALLED_LIST && vm_is_plain_list(list);
 }
 
 Core *vm_lower_long_list(Lowering *l, Core *type, const Syntax *list, int first)
@@ -207,7 +213,7 @@ static Core *lower_block(Lowering *l, Syntax *block)
         return vm_core_nothing(l);
     CoreList steps = {0};
     for (int i = 0; i < block->count - 1; i++)
-        PUSH(l, steps, vm_lower_statement(l, block->children[i]));
+        PUSH(l, steps, vm_lower_expression(l, block->children[i]));
     return vm_core_sequence(l, steps, vm_lower_expression(l, vm_syntax_last(block)));
 }
 
@@ -265,8 +271,8 @@ static Core *lower_kind(Lowering *l, Syntax *syntax)
     case SYNTAX_STRUCT:
     case SYNTAX_ABSTRACT:
         return vm_lower_type_definition(l, syntax);
-    case SYNTAX_MACRO_CALL:
-        return vm_lower_macro_call(l, syntax);
+    case SYNTAX_MACRO_CALL: // Expansion has left only these.
+        return vm_find_builtin_macro(syntax->name)->lower(l, syntax);
     case SYNTAX_USING:
     case SYNTAX_IMPORT:
         if (l->function->outer)
@@ -293,21 +299,5 @@ Core *vm_lower_expression(Lowering *l, Syntax *syntax)
     l->at = syntax;
     Core *core = lower_kind(l, syntax);
     l->at = outer;
-    return core;
-}
-
-Core *vm_lower_statement(Lowering *l, Syntax *syntax)
-{
-    Core *core = vm_lower_expression(l, syntax);
-    // A swap such as `a, b = b, a` need not build the tuple that is its value.
-    const Syntax *last = syntax;
-    Core *block = core;
-    if (last->kind == SYNTAX_BLOCK && last->count && block->kind == CORE_BLOCK) {
-        block = last->count > 1 ? block->children[block->count - 1] : block;
-        last = vm_syntax_last(last);
-    }
-    if (last->kind == SYNTAX_ASSIGN && last->children[0]->kind == SYNTAX_TUPLE &&
-        block->kind == CORE_BLOCK && block->count > 1)
-        block->count--;
     return core;
 }

@@ -116,35 +116,12 @@ static Syntax *tuple_of_types(Lowering *l, const Signature *signature, int count
     return tuple;
 }
 
-// Gives the type parameters that the types mention, directly or through the bounds of others.
-static SyntaxList bound_statics(Lowering *l, const Signature *signature, const Syntax *types)
-{
-    SyntaxList bound = {0};
-    for (int i = signature->statics.count - 1; i >= 0; i--) {
-        const char *name = vm_type_variable_name(l, signature->statics.items[i])->name;
-        bool mentioned = vm_syntax_mentions(types, name);
-        for (int j = 0; j < bound.count; j++)
-            mentioned |= vm_syntax_mentions(bound.items[j], name);
-        if (!mentioned)
-            continue;
-        PUSH(l, bound, NULL);
-        memmove(bound.items + 1, bound.items, (bound.count - 1) * sizeof *bound.items);
-        bound.items[0] = signature->statics.items[i];
-    }
-    return bound;
-}
-
 static void declare_statics(Lowering *l, const Captures *captures, SyntaxList own)
 {
     for (int i = 0; i < captures->statics.count + own.count; i++) {
         int position = i - captures->statics.count;
-        Syntax inherited = {.kind = SYNTAX_NAME};
-        if (position < 0) {
-            inherited.name = captures->statics.items[i]->name;
-            inherited.context = captures->statics.items[i]->context;
-        }
-        const Syntax *name =
-            position < 0 ? &inherited : vm_type_variable_name(l, own.items[position]);
+        const Syntax *name = position < 0 ? captures->statics.items[i]->name
+                                          : vm_type_variable_name(l, own.items[position]);
         vm_declare_parameter(l, name)->is_static = true;
         l->function->lambda->static_count++;
     }
@@ -249,15 +226,15 @@ static CoreMethod lower_method(Lowering *l, const Signature *signature, Captures
 {
     CoreMethod method;
     Syntax *types = tuple_of_types(l, signature, count);
-    SyntaxList statics = bound_statics(l, signature, types);
+    SyntaxList statics = vm_bound_statics(l, signature->statics, types);
     Function function;
     vm_open_function(l, &function, signature->name, NULL);
     function.scope.barrier = "in a method's signature";
-    vm_declare_parameter(l, NULL);
     declare_statics(l, captures, (SyntaxList){0});
     method.signature = vm_close_function(l, vm_lower_where(l, statics.items, statics.count, types));
 
-    vm_open_function(l, &function, signature->name, captures);
+    vm_open_function(l, &function, signature->name, signature->self);
+    function.captures = captures;
     CoreLambda *lambda = function.lambda;
     unsigned flags = signature->function->flags;
     lambda->inlining = flags & SYNTAX_INLINE     ? CORE_INLINE_ALWAYS
@@ -266,7 +243,6 @@ static CoreMethod lower_method(Lowering *l, const Signature *signature, Captures
     lambda->parameter_count += count;
     lambda->has_rest = count && signature->positional.items[count - 1].collects;
     lambda->has_keywords = signature->keywords.count > 0;
-    vm_declare_parameter(l, signature->self);
     for (int i = 0; i < count; i++)
         vm_declare_parameter(l, signature->positional.items[i].pattern);
     declare_statics(l, captures, statics);
@@ -318,16 +294,15 @@ static Core *lower_closure(Lowering *l, Syntax *const *definitions, int count, V
     const VariableList *outer = &l->function->scope.variables;
     for (int i = 0; i < outer->count; i++) {
         Variable *candidate = outer->items[i];
-        Syntax name = {.kind = SYNTAX_NAME, .name = candidate->name, .context = candidate->context};
         bool mentioned = false;
         for (int j = 0; candidate->is_static && j < count; j++)
-            mentioned |= vm_syntax_mentions(definitions[j], candidate->name);
-        if (mentioned && vm_find_variable(l, &name) == candidate)
+            mentioned |= vm_syntax_mentions(definitions[j], candidate->name->name);
+        if (mentioned && vm_find_variable(l, candidate->name) == candidate)
             PUSH(l, captures.statics, candidate);
     }
 
-    int number = variable || l->source->in_library ? 0 : ++l->front_end->state->hidden_count;
-    const char *name = variable ? variable->name : arena_format(&l->scratch, "#%d", number);
+    int number = variable || l->source->in_library ? 0 : ++l->front_end->hidden_count;
+    const char *name = variable ? variable->name->name : arena_format(&l->scratch, "#%d", number);
     Methods methods = {0};
     for (int i = 0; i < count; i++) {
         Signature signature = read_signature(l, definitions[i], name);
@@ -354,7 +329,8 @@ static Core *lower_closure(Lowering *l, Syntax *const *definitions, int count, V
     return core;
 }
 
-Core *vm_define_method(Lowering *l, Syntax *function, const char *name, bool in_library)
+void vm_define_method(Lowering *l, CoreList *steps, Syntax *function, const char *name,
+                      bool in_library)
 {
     Signature signature = read_signature(l, function, name);
     Syntax *callee = vm_syntax_signature_call(function->children[0])->children[0];
@@ -368,23 +344,19 @@ Core *vm_define_method(Lowering *l, Syntax *function, const char *name, bool in_
     }
 
     bool may_capture = !vm_at_top_level(l) || l->scope->variables.count;
-    Captures captures = {.first_global = may_capture ? ++l->front_end->state->hidden_count : 0};
+    Captures captures = {.first_global = may_capture ? ++l->front_end->hidden_count : 0};
     Methods methods = {0};
     lower_methods(l, &signature, &captures, &methods);
-    CoreList steps = {0};
     for (int i = 0; i < captures.variables.count; i++)
-        PUSH(l, steps,
+        PUSH(l, *steps,
              CALL(l, "_define_constant", vm_core_symbol(l, vm_capture_constant(l, &captures, i)),
                   vm_captured_value(l, captures.variables.items[i])));
     for (int i = 0; i < methods.count; i++)
-        PUSH(l, steps,
+        PUSH(l, *steps,
              vm_core_define(l, (CoreDefinition){.kind = CORE_DEFINE_METHOD,
                                                 .name = name,
                                                 .in_library = in_library,
                                                 .method = methods.items[i]}));
-    return steps.count ? vm_core_sequence(l, (CoreList){steps.items, steps.count - 1, steps.count},
-                                          steps.items[steps.count - 1])
-                       : vm_core_nothing(l);
 }
 
 // Gives the syntax that names the function or type which a method is filed under.
@@ -409,19 +381,16 @@ static Core *lower_global_function(Lowering *l, Syntax *function, Syntax *callee
                        : owner->kind == SYNTAX_NAME ? owner->name
                                                     : vm_syntax_intern(&l->syntax, "#");
     bool has_body = function->children[1]->kind != SYNTAX_ABSENT;
+    bool is_own = !extended && callee == owner;
     CoreList steps = {0};
-    if (!has_body || (!extended && callee == owner))
+    if (!has_body || is_own)
         PUSH(l, steps,
              vm_core_define(l, (CoreDefinition){.kind = CORE_DEFINE_FUNCTION,
                                                 .name = name,
                                                 .in_library = extended != NULL}));
     if (has_body)
-        PUSH(l, steps, vm_define_method(l, function, name, extended != NULL));
-    if (l->source->in_library)
-        return steps.items[steps.count - 1];
-    bool gives_function = !extended && callee == owner;
-    return vm_core_sequence(l, steps,
-                            gives_function ? vm_lower_global(l, owner) : vm_core_nothing(l));
+        vm_define_method(l, &steps, function, name, extended != NULL);
+    return vm_core_sequence(l, steps, is_own ? vm_lower_global(l, owner) : vm_core_nothing(l));
 }
 
 // All the methods of a local function exist from its first definition on, as in Julia.

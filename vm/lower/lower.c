@@ -91,14 +91,13 @@ static void include(Lowering *l, Statements *statements, const Syntax *call, con
 // Notes the globals that a statement declares, and gives whether it has locals of its own.
 static bool note_declarations(Lowering *l, Syntax *statement)
 {
-    CoreLambda unused;
-    Function function = {.lambda = &unused};
+    Function function = {0};
     l->function = &function;
     l->scope = &function.scope;
-    bool has_locals = vm_declare_assigned(l, statement);
+    vm_declare_assigned(l, statement);
     l->function = NULL;
     l->scope = NULL;
-    return has_locals;
+    return function.scope.variables.count > 0;
 }
 
 // A block is split, so that its later statements see the definitions of its earlier ones.
@@ -140,7 +139,6 @@ static const CoreLambda *lower_statement(Lowering *l, const Statement *statement
     l->at = statement->syntax;
     Function function;
     vm_open_function(l, &function, "top-level scope", NULL);
-    vm_declare_parameter(l, NULL);
     function.scope.variables.count = 0;
     vm_declare_assigned(l, statement->syntax);
     return vm_close_function(l, vm_lower_expression(l, statement->syntax));
@@ -174,13 +172,11 @@ static const char *describe_refusals(Lowering *l)
 VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source)
 {
     Arena *arena = source->arena ? source->arena : front_end->arena;
-    if (!front_end->state)
-        front_end->state = ARENA_NEW(front_end->arena, VmLowerState, 1);
     Lowering l = {.front_end = front_end, .result = arena};
     l.syntax = (SyntaxBuilder){&l.scratch, front_end->budget, front_end->intern, front_end->data};
     VmSource outermost = *source;
     outermost.file = vm_syntax_intern(&l.syntax, source->file);
-    int import_count = front_end->state->imports.count;
+    int import_count = front_end->imports.count;
 
     Statements statements = {0};
     gather_source(&l, &statements, &outermost, 0);
@@ -198,7 +194,7 @@ VmLowered vm_lower(VmFrontEnd *front_end, const VmSource *source)
     if (l.syntax.error.message || l.syntax.refusals.count) {
         lowered = (VmLowered){.refusal = describe_refusals(&l),
                               .incomplete = l.syntax.error.incomplete && l.source == &outermost};
-        front_end->state->imports.count = import_count;
+        front_end->imports.count = import_count;
     }
     arena_free(&l.scratch);
     return lowered;

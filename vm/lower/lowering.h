@@ -42,9 +42,9 @@ typedef struct Use {
 } Use;
 
 typedef struct Variable {
-    const char *name;
-    int context;
+    const Syntax *name;
     struct Function *function;
+    struct Scope *scope;
     int index;
     Syntax *type;
     bool is_global;   // Only a marker, which a `global` statement left.
@@ -99,33 +99,11 @@ typedef struct Function {
     Variable *caught; // The error of the innermost `catch`.
 } Function;
 
-// The struct whose constructors are being lowered.
-typedef struct Constructed {
-    Syntax *name;
-    Syntax *current;        // What the constructor being lowered is called, such as `Point{T}`.
-    SyntaxList field_types; // Absent where a field has none.
-    int parameter_count, fewest_fields;
-} Constructed;
-
 typedef struct Missing {
     const Syntax *at;
     const char *library_name;
     const VmSource *source;
 } Missing;
-
-typedef struct Import {
-    const char *name; // NULL if the whole module is used.
-    const char *path;
-    bool extensible;
-} Import;
-
-// What one source leaves for the next.
-typedef struct VmLowerState {
-    LIST_OF(Import) imports;
-    int hidden_count;      // Of anonymous functions and of captures kept in globals.
-    bool chains_are_calls; // The program defines `+` or `*` for more than two operands.
-    bool takes_dimensions; // One of its signatures mentions `dims`.
-} VmLowerState;
 
 typedef struct Lowering {
     VmFrontEnd *front_end;
@@ -142,9 +120,9 @@ typedef struct Lowering {
 
     Function *function;
     Scope *scope;
-    VariableList assigned; // The variables whose `assigned` is set, oldest first.
-    Constructed *constructed;
-    bool is_in_throw; // Among the arguments of `throw` or `error`.
+    VariableList assigned;      // The variables whose `assigned` is set, oldest first.
+    struct Layout *constructed; // The struct whose constructors are being lowered.
+    bool is_in_throw;           // Among the arguments of `throw` or `error`.
 } Lowering;
 
 // build.c
@@ -198,14 +176,14 @@ extern const size_t vm_exported_names_size;
 
 // scopes.c
 void vm_open_scope(Lowering *l, Scope *scope, bool soft);
-bool vm_declare_assigned(Lowering *l, Syntax *body); // Gives whether it declared a local.
+void vm_declare_assigned(Lowering *l, Syntax *body);
 void vm_declare_pattern(Lowering *l, Syntax *pattern);
 Core *vm_close_scope(Lowering *l, Core *body);
 Core *vm_lower_in_scope(Lowering *l, Syntax *body, bool soft);
 bool vm_at_top_level(const Lowering *l);
 
 // variables.c
-void vm_open_function(Lowering *l, Function *function, const char *name, Captures *captures);
+void vm_open_function(Lowering *l, Function *function, const char *name, const Syntax *self);
 const CoreLambda *vm_close_function(Lowering *l, Core *body);
 Variable *vm_declare(Lowering *l, const Syntax *name);
 Variable *vm_declare_parameter(Lowering *l, const Syntax *name);
@@ -226,8 +204,8 @@ Syntax *vm_hold_syntax(Lowering *l, CoreList *steps, Syntax *syntax);
 
 // expressions.c
 Core *vm_lower_expression(Lowering *l, Syntax *syntax);
-Core *vm_lower_statement(Lowering *l, Syntax *syntax); // Its value is not used.
 CoreList vm_lower_arguments(Lowering *l, const Syntax *list, int first);
+bool vm_is_plain_list(const Syntax *list); // It has no splat and no keyword.
 bool vm_is_long_list(const Syntax *list);
 Core *vm_lower_long_list(Lowering *l, Core *type, const Syntax *list, int first);
 Syntax *vm_resolve_index(Lowering *l, CoreList *steps, Syntax *index, bool hold_all);
@@ -252,10 +230,12 @@ Core *vm_lower_control(Lowering *l, Syntax *syntax);
 
 // functions.c
 Core *vm_lower_function(Lowering *l, Syntax *function);
-Core *vm_define_method(Lowering *l, Syntax *function, const char *name, bool in_library);
+void vm_define_method(Lowering *l, CoreList *steps, Syntax *function, const char *name,
+                      bool in_library);
 
 // types.c
 Syntax *vm_type_variable_name(Lowering *l, Syntax *declaration);
+SyntaxList vm_bound_statics(Lowering *l, SyntaxList statics, const Syntax *types);
 Core *vm_lower_where(Lowering *l, Syntax *const *variables, int count, Syntax *body);
 Core *vm_lower_curly(Lowering *l, Syntax *curly);
 Core *vm_lower_type_definition(Lowering *l, Syntax *syntax);
@@ -265,13 +245,18 @@ Syntax *vm_type_header(Syntax *definition); // `Point{T}`, without the supertype
 // foreign.c
 Core *vm_lower_ccall(Lowering *l, Syntax *syntax);
 Core *vm_lower_cglobal(Lowering *l, Syntax *syntax);
-Core *vm_lower_macro_call(Lowering *l, Syntax *call);
+Core *vm_lower_ccall_macro(Lowering *l, Syntax *macro);
+Core *vm_lower_cfunction(Lowering *l, Syntax *macro);
+Core *vm_lower_preserve(Lowering *l, Syntax *macro);
+Core *vm_lower_isdefined(Lowering *l, Syntax *macro);
 
 // templates.c and macros.c
 Syntax *vm_expand(Lowering *l, Syntax *syntax);
 typedef struct BuiltinMacro {
     char name[20];
-    Syntax *(*expand)(Lowering *l, Syntax *call); // NULL for those that foreign.c lowers.
+    Syntax *(*expand)(Lowering *l, Syntax *call);
+    Core *(*lower)(Lowering *l,
+                   Syntax *call); // In place of `expand`, if no syntax can stand for it.
 } BuiltinMacro;
 const BuiltinMacro *vm_find_builtin_macro(const char *name); // NULL for a template.
 const char *vm_source_directory(Lowering *l);

@@ -2,13 +2,14 @@
 //
 // The library has no modules, only dotted names. A program sees one of its names unqualified only
 // where Julia would, so whatever runs here also runs there.
+#include "support/text.h"
 #include "vm/lower/lowering.h"
 
 // The first ones need no `using`.
-static const char modules[][10] = {"Base",   "Core",  "GC",   "Threads",   "Iterators",
-                                   "Libc",   "Sys",   "Main", "Broadcast", "Test",
-                                   "Printf", "Libdl", "CUDA", "Checked",   "Order"};
-enum { ALWAYS_VISIBLE = 9, MODULE_COUNT = sizeof modules / sizeof *modules };
+static const char *const modules[] = {
+    "Base",      "Core", "GC",     "Threads", "Iterators", "Libc",    "Sys",   "Main",
+    "Broadcast", "Test", "Printf", "Libdl",   "CUDA",      "Checked", "Order", NULL};
+enum { ALWAYS_VISIBLE = 9 };
 
 typedef struct Declared {
     const char *name;
@@ -55,12 +56,7 @@ static bool belongs_to_library(const Lowering *l, const Syntax *name)
 
 static bool library_knows(Lowering *l, const char *name)
 {
-    VmFrontEnd *front_end = l->front_end;
-    VmLibraryEntry entry;
-    if (!strchr(name, '@'))
-        return front_end->library_has(front_end->data, name);
-    return vm_find_builtin_macro(name) ||
-           front_end->library_entry(front_end->data, name, 0, &entry);
+    return vm_find_builtin_macro(name) || l->front_end->library_has(l->front_end->data, name);
 }
 
 static const char *join(Lowering *l, const char *module, const char *name)
@@ -79,18 +75,9 @@ static const char *canonical(Lowering *l, const char *path)
     return vm_syntax_intern(&l->syntax, path);
 }
 
-static int module_number(const char *name)
-{
-    int number = 0;
-    while (number < MODULE_COUNT && !vm_same_text(modules[number], name))
-        number++;
-    return number;
-}
-
 static bool is_module(const char *path)
 {
-    return module_number(path) < MODULE_COUNT || vm_same_text(path, "CUDA.Driver") ||
-           vm_same_text(path, "CUDA.AS");
+    return word_index(path, modules) >= 0 || IS_ONE_OF(path, "CUDA.Driver", "CUDA.AS");
 }
 
 static bool is_private(const char *path)
@@ -101,19 +88,18 @@ static bool is_private(const char *path)
     return last[0] == '_' && last[1] != '_';
 }
 
-static const Import *find_import(const Lowering *l, const char *name)
+static const VmImport *find_import(const Lowering *l, const char *name)
 {
-    const VmLowerState *state = l->front_end->state;
-    for (int i = state->imports.count - 1; i >= 0; i--)
-        if (state->imports.items[i].name == name)
-            return &state->imports.items[i];
+    for (int i = l->front_end->imports.count - 1; i >= 0; i--)
+        if (l->front_end->imports.items[i].name == name)
+            return &l->front_end->imports.items[i];
     return NULL;
 }
 
 static void add_import(Lowering *l, const char *name, const char *path, bool extensible)
 {
-    Import import = {name ? vm_syntax_intern(&l->syntax, name) : NULL, path, extensible};
-    LIST_PUSH(l->front_end->arena, l->front_end->state->imports, import);
+    VmImport import = {name ? vm_syntax_intern(&l->syntax, name) : NULL, path, extensible};
+    LIST_PUSH(l->front_end->arena, l->front_end->imports, import);
 }
 
 void vm_import(Lowering *l, const Syntax *import)
@@ -124,7 +110,7 @@ void vm_import(Lowering *l, const Syntax *import)
         const char *root = arena_format(&l->scratch, "%.*s", (int)strcspn(written, "."), written);
         const char *path = canonical(l, written), *dot = strrchr(written, '.');
         const char *last = dot ? dot + 1 : written;
-        if (module_number(root) == MODULE_COUNT)
+        if (word_index(root, modules) < 0)
             vm_refuse_construct(l, item, arena_format(&l->scratch, "packages such as `%s`", root),
                                 "`using` takes Base.Threads, Test, Printf, Libdl and CUDA");
         else if (!is_module(path) && (is_private(path) || !library_knows(l, path)))
@@ -137,9 +123,8 @@ void vm_import(Lowering *l, const Syntax *import)
 
 const char *vm_imported_name(const VmFrontEnd *front_end, const char *path)
 {
-    const VmLowerState *state = front_end->state;
-    for (int i = 0; state && i < state->imports.count; i++) {
-        const Import *import = &state->imports.items[i];
+    for (int i = 0; i < front_end->imports.count; i++) {
+        const VmImport *import = &front_end->imports.items[i];
         size_t length = strlen(import->path);
         if (import->name && vm_same_text(import->path, path))
             return import->name;
@@ -153,16 +138,15 @@ const char *vm_imported_name(const VmFrontEnd *front_end, const char *path)
 // Gives the name in Julia's library that a program means by this one, or NULL.
 static const char *visible_name(Lowering *l, const char *name)
 {
-    const Import *import = find_import(l, name);
+    const VmImport *import = find_import(l, name);
     if (import || vm_julia_exports(name))
         return import ? import->path : name;
-    const VmLowerState *state = l->front_end->state;
-    for (int i = 0; i < state->imports.count; i++) {
-        import = &state->imports.items[i];
+    for (int i = 0; i < l->front_end->imports.count; i++) {
+        import = &l->front_end->imports.items[i];
         if (import->name)
             continue;
         const char *path = vm_syntax_intern(&l->syntax, join(l, import->path, name));
-        bool is_ours = !strncmp(path, "CUDA.", 5);
+        bool is_ours = starts_with(path, "CUDA.");
         if (is_ours ? is_module(path) || vm_is_refused_name(l, path) ||
                           (!is_private(path) && library_knows(l, path))
                     : vm_julia_exports(path))
@@ -176,7 +160,8 @@ static const char *module_path(Lowering *l, const char *name, bool in_library)
 {
     if ((*name < 'A' || *name > 'Z') && (in_library || !find_import(l, name)))
         return NULL;
-    if (module_number(name) < (in_library ? MODULE_COUNT : ALWAYS_VISIBLE))
+    int number = word_index(name, modules);
+    if (number >= 0 && (in_library || number < ALWAYS_VISIBLE))
         return name;
     const char *path = in_library ? NULL : visible_name(l, name);
     return path && is_module(path) ? path : NULL;
@@ -196,10 +181,9 @@ const char *vm_macro_name(Lowering *l, const Syntax *call)
     if (name && library_knows(l, name) && (in_library || !is_private(name)))
         return name;
 
-    for (int i = 0; !name && i < MODULE_COUNT; i++) {
+    for (int i = 0; !name && modules[i]; i++) {
         const char *path = dot ? call->name : join(l, modules[i], call->name);
-        if (!strncmp(path, modules[i], strlen(modules[i])) &&
-            library_knows(l, vm_syntax_intern(&l->syntax, path)))
+        if (starts_with(path, modules[i]) && library_knows(l, vm_syntax_intern(&l->syntax, path)))
             vm_syntax_fail(&l->syntax, call, "`%s` is not defined here\ninstead: %s %s%s`",
                            call->name, i < ALWAYS_VISIBLE ? "write" : "first write `using",
                            i < ALWAYS_VISIBLE ? "`" : "", i < ALWAYS_VISIBLE ? path : modules[i]);
@@ -259,7 +243,7 @@ const char *vm_extended_name(Lowering *l, const Syntax *name)
 {
     if (belongs_to_library(l, name))
         return name->name;
-    const Import *import = find_import(l, name->name);
+    const VmImport *import = find_import(l, name->name);
     if (import && import->extensible)
         return import->path;
     if (name->name[0] < 'A' || name->name[0] > 'Z' || program_declares(l, name->name))

@@ -28,6 +28,24 @@ Syntax *vm_type_variable_name(Lowering *l, Syntax *declaration)
     return read_bounds(l, declaration).name;
 }
 
+// Gives the type parameters that the types mention, directly or through the bounds of others.
+SyntaxList vm_bound_statics(Lowering *l, SyntaxList statics, const Syntax *types)
+{
+    SyntaxList bound = {0};
+    for (int i = statics.count - 1; i >= 0; i--) {
+        const char *name = vm_type_variable_name(l, statics.items[i])->name;
+        bool mentioned = vm_syntax_mentions(types, name);
+        for (int j = 0; j < bound.count; j++)
+            mentioned |= vm_syntax_mentions(bound.items[j], name);
+        if (!mentioned)
+            continue;
+        PUSH(l, bound, NULL);
+        memmove(bound.items + 1, bound.items, (bound.count - 1) * sizeof *bound.items);
+        bound.items[0] = statics.items[i];
+    }
+    return bound;
+}
+
 Core *vm_lower_where(Lowering *l, Syntax *const *variables, int count, Syntax *body)
 {
     if (!count)
@@ -73,16 +91,28 @@ Core *vm_lower_curly(Lowering *l, Syntax *curly)
     return vm_core_call(l, "_apply_type", vm_lower_arguments(l, curly, 0));
 }
 
+// What a struct's definition says.
+typedef struct Layout {
+    Syntax *name;
+    SyntaxList parameters;
+    LIST_OF(const char *) names;
+    LIST_OF(bool) constants;
+    SyntaxList field_types; // Absent where a field has none.
+    SyntaxList constructors;
+    Syntax *current; // What the constructor being lowered is called, such as `Point{T}`.
+    int fewest_fields;
+} Layout;
+
 Core *vm_lower_new(Lowering *l, Syntax *call)
 {
-    Constructed *constructed = l->constructed;
-    Syntax *callee = call->children[0], *type = constructed->name;
+    Layout *layout = l->constructed;
+    Syntax *callee = call->children[0], *type = layout->name;
     if (callee->kind == SYNTAX_CURLY) {
         type = vm_syntax_make(&l->syntax, SYNTAX_CURLY, callee, callee->count, callee->children);
-        type->children[0] = constructed->name;
-    } else if (constructed->current->kind == SYNTAX_CURLY) {
-        type = constructed->current;
-    } else if (constructed->parameter_count) {
+        type->children[0] = layout->name;
+    } else if (layout->current->kind == SYNTAX_CURLY) {
+        type = layout->current;
+    } else if (layout->parameters.count) {
         return FAIL(l, call, "`new` needs the type's parameters, as in `new{T}(...)`");
     }
     CoreList arguments = {0}, values = vm_lower_arguments(l, call, 1);
@@ -94,13 +124,13 @@ Core *vm_lower_new(Lowering *l, Syntax *call)
         splats |= values.items[i]->kind == CORE_SPLAT;
         count += values.items[i]->kind != CORE_SPLAT;
     }
-    if (count > constructed->field_types.count)
+    if (count > layout->field_types.count)
         return FAIL(l, call, "`new` has more arguments than the type has fields");
-    if (count < constructed->fewest_fields)
-        constructed->fewest_fields = count;
+    if (count < layout->fewest_fields)
+        layout->fewest_fields = count;
     for (int i = 0; i < values.count; i++) {
         Core *value = values.items[i];
-        if (!splats && constructed->field_types.items[i]->kind != SYNTAX_ABSENT)
+        if (!splats && layout->field_types.items[i]->kind != SYNTAX_ABSENT)
             value = CALL(l, "_convert", CALL(l, "fieldtype", concrete, vm_core_integer(l, i + 1)),
                          value);
         PUSH(l, arguments, value);
@@ -114,14 +144,6 @@ Syntax *vm_type_header(Syntax *definition)
     return vm_syntax_is_call(header, "<:", 2) ? header->children[1] : header;
 }
 
-typedef struct Layout {
-    Constructed constructed;
-    Syntax **parameters;
-    LIST_OF(const char *) names;
-    LIST_OF(bool) constants;
-    SyntaxList constructors;
-} Layout;
-
 static void read_member(Lowering *l, Layout *layout, Syntax *member, bool is_mutable)
 {
     if (member->kind == SYNTAX_BLOCK) {
@@ -134,7 +156,7 @@ static void read_member(Lowering *l, Layout *layout, Syntax *member, bool is_mut
         PUSH(l, layout->constructors, member);
         return;
     }
-    if (member->kind == SYNTAX_STRING || vm_syntax_is_literal(member, CORE_STRING))
+    if (vm_syntax_is_string(member))
         return;
     bool constant = member->kind == SYNTAX_CONST;
     if (constant && !is_mutable)
@@ -152,32 +174,31 @@ static void read_member(Lowering *l, Layout *layout, Syntax *member, bool is_mut
             vm_syntax_fail(&l->syntax, name, "two fields are named `%s`", name->name);
     LIST_PUSH(l->result, layout->names, name->name);
     LIST_PUSH(l->result, layout->constants, constant);
-    PUSH(l, layout->constructed.field_types,
+    PUSH(l, layout->field_types,
          field == name ? vm_syntax_leaf(&l->syntax, SYNTAX_ABSENT, field) : field->children[1]);
 }
 
 // Gives `Name{T}` with `head` for the name, or just `head` if the type has no parameters.
 static Syntax *with_parameters(Lowering *l, const Layout *layout, Syntax *head)
 {
-    if (layout->constructed.parameter_count)
+    if (layout->parameters.count)
         head = SYNTAX(l, SYNTAX_CURLY, head);
-    for (int i = 0; i < layout->constructed.parameter_count; i++)
-        vm_syntax_add(&l->syntax, head, vm_type_variable_name(l, layout->parameters[i]));
+    for (int i = 0; i < layout->parameters.count; i++)
+        vm_syntax_add(&l->syntax, head, vm_type_variable_name(l, layout->parameters.items[i]));
     return head;
 }
 
 // The exact constructor takes the fields' own types and infers the parameters; the other converts.
 static void add_default_constructor(Lowering *l, Layout *layout, bool exact)
 {
-    const Constructed *constructed = &layout->constructed;
-    Syntax *type = with_parameters(l, layout, constructed->name);
-    Syntax *signature = SYNTAX(l, SYNTAX_CALL, exact ? constructed->name : type);
+    Syntax *type = with_parameters(l, layout, layout->name);
+    Syntax *signature = SYNTAX(l, SYNTAX_CALL, exact ? layout->name : type);
     Syntax *body =
         exact ? SYNTAX_CALL_OF(l, "_new", type)
               : SYNTAX(l, SYNTAX_CALL, with_parameters(l, layout, vm_library_syntax(l, "new")));
     bool typed = false;
     for (int i = 0; i < layout->names.count; i++) {
-        Syntax *name = vm_hidden_name(l), *field_type = constructed->field_types.items[i];
+        Syntax *name = vm_hidden_name(l), *field_type = layout->field_types.items[i];
         name->name = layout->names.items[i];
         bool declared =
             exact && field_type->kind != SYNTAX_ABSENT && !vm_syntax_is_name(field_type, "Any");
@@ -187,15 +208,10 @@ static void add_default_constructor(Lowering *l, Layout *layout, bool exact)
         vm_syntax_add(&l->syntax, body, name);
     }
     Syntax *where = SYNTAX(l, SYNTAX_WHERE, signature);
-    for (int i = 0; i < constructed->parameter_count; i++) {
-        const char *name = vm_type_variable_name(l, layout->parameters[i])->name;
-        bool inferable = vm_syntax_mentions(signature, name);
-        for (int j = i + 1; j < constructed->parameter_count; j++)
-            inferable |= vm_syntax_mentions(layout->parameters[j], name);
-        typed &= inferable;
-        vm_syntax_add(&l->syntax, where, layout->parameters[i]);
-    }
-    if (typed || !exact)
+    for (int i = 0; i < layout->parameters.count; i++)
+        vm_syntax_add(&l->syntax, where, layout->parameters.items[i]);
+    int inferable = vm_bound_statics(l, layout->parameters, signature).count;
+    if (!exact || (typed && inferable == layout->parameters.count))
         PUSH(l, layout->constructors, SYNTAX(l, SYNTAX_FUNCTION, where, body));
 }
 
@@ -203,19 +219,19 @@ static void open_type_function(Lowering *l, Function *function, const char *name
 {
     vm_open_function(l, function, name, NULL);
     function->scope.barrier = "in a type's definition";
-    vm_declare_parameter(l, NULL);
 }
 
 static const CoreLambda *lower_field_types(Lowering *l, const Layout *layout, const char *name)
 {
     Function function;
     open_type_function(l, &function, name);
-    function.lambda->static_count = layout->constructed.parameter_count;
-    for (int i = 0; i < layout->constructed.parameter_count; i++)
-        vm_declare_parameter(l, vm_type_variable_name(l, layout->parameters[i]))->is_static = true;
+    function.lambda->static_count = layout->parameters.count;
+    for (int i = 0; i < layout->parameters.count; i++)
+        vm_declare_parameter(l, vm_type_variable_name(l, layout->parameters.items[i]))->is_static =
+            true;
     CoreList types = {0};
     for (int i = 0; i < layout->names.count; i++) {
-        Syntax *type = layout->constructed.field_types.items[i];
+        Syntax *type = layout->field_types.items[i];
         PUSH(l, types,
              type->kind == SYNTAX_ABSENT ? vm_core_library(l, "Any")
                                          : vm_lower_expression(l, type));
@@ -226,20 +242,17 @@ static const CoreLambda *lower_field_types(Lowering *l, const Layout *layout, co
 Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
 {
     Syntax *header = vm_type_header(syntax);
-    Layout layout = {.constructed.name = header};
-    if (header->kind == SYNTAX_CURLY) {
-        layout.constructed.name = header->children[0];
-        layout.constructed.parameter_count = header->count - 1;
-        layout.parameters = header->children + 1;
-    }
+    Layout layout = {.name = header->kind == SYNTAX_CURLY ? header->children[0] : header};
+    for (int i = 1; header->kind == SYNTAX_CURLY && i < header->count; i++)
+        PUSH(l, layout.parameters, header->children[i]);
     bool in_library = l->source->in_library;
-    const char *name = vm_syntax_path(&l->syntax, layout.constructed.name);
-    if (!name || (layout.constructed.name->kind != SYNTAX_NAME && !in_library))
+    const char *name = vm_syntax_path(&l->syntax, layout.name);
+    if (!name || (layout.name->kind != SYNTAX_NAME && !in_library))
         return FAIL(l, header, "syntax error: this is not a type's name");
     CoreDefinition definition = {.kind = CORE_DEFINE_ABSTRACT,
                                  .name = name,
                                  .in_library = in_library,
-                                 .parameter_count = layout.constructed.parameter_count,
+                                 .parameter_count = layout.parameters.count,
                                  .is_mutable = syntax->flags & SYNTAX_MUTABLE};
 
     Function function;
@@ -247,7 +260,7 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
     Syntax *supertype = header == syntax->children[0] ? vm_library_syntax(l, "Any")
                                                       : syntax->children[0]->children[2];
     definition.supertype = vm_close_function(
-        l, vm_lower_where(l, layout.parameters, definition.parameter_count, supertype));
+        l, vm_lower_where(l, layout.parameters.items, definition.parameter_count, supertype));
     if (syntax->kind == SYNTAX_ABSTRACT)
         return vm_core_define(l, definition);
 
@@ -258,9 +271,9 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
         add_default_constructor(l, &layout, true);
         add_default_constructor(l, &layout, false);
     }
-    layout.constructed.fewest_fields = layout.names.count;
-    Constructed *outer = l->constructed;
-    l->constructed = &layout.constructed;
+    layout.fewest_fields = layout.names.count;
+    Layout *outer = l->constructed;
+    l->constructed = &layout;
     CoreList steps = {0};
     PUSH(l, steps, NULL); // The type comes first, but its constructors decide part of it.
     for (int i = 0; i < layout.constructors.count; i++) {
@@ -269,10 +282,8 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
         if (callee->kind == SYNTAX_NAME && callee->name != name)
             vm_refuse_construct(l, callee, "functions other than constructors inside a struct",
                                 "define it after the struct");
-        layout.constructed.current = callee;
-        Core *methods = vm_define_method(l, constructor, name, in_library);
-        for (int j = 0; j < (methods->kind == CORE_BLOCK ? methods->count : 1); j++)
-            PUSH(l, steps, methods->kind == CORE_BLOCK ? methods->children[j] : methods);
+        layout.current = callee;
+        vm_define_method(l, &steps, constructor, name, in_library);
     }
     l->constructed = outer;
 
@@ -281,7 +292,7 @@ Core *vm_lower_type_definition(Lowering *l, Syntax *syntax)
     definition.field_count = layout.names.count;
     definition.field_names = layout.names.items;
     definition.field_is_const = layout.constants.items;
-    definition.always_initialized = layout.constructed.fewest_fields;
+    definition.always_initialized = layout.fewest_fields;
     steps.items[0] = vm_core_define(l, definition);
     return vm_core(l, CORE_BLOCK, steps.count, steps.items);
 }

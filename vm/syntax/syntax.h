@@ -121,7 +121,8 @@ Syntax *vm_syntax_make(SyntaxBuilder *builder, SyntaxKind kind, const Syntax *at
 Syntax *vm_syntax_leaf(SyntaxBuilder *builder, SyntaxKind kind, const Syntax *at);
 Syntax *vm_syntax_name(SyntaxBuilder *builder, const Syntax *at, const char *name);
 Syntax *vm_syntax_literal(SyntaxBuilder *builder, const Syntax *at, CoreLiteral literal);
-Syntax *vm_syntax_string(SyntaxBuilder *builder, const Syntax *at, const char *text);
+Syntax *vm_syntax_text(SyntaxBuilder *builder, const Syntax *at, CoreLiteralKind kind,
+                       const char *text); // A string, or a symbol whose text is interned.
 Syntax *vm_syntax_childless_copy(SyntaxBuilder *builder, const Syntax *syntax);
 void vm_syntax_add(SyntaxBuilder *builder, Syntax *parent, Syntax *child);
 const char *vm_syntax_intern(SyntaxBuilder *builder, const char *text);
@@ -174,6 +175,12 @@ static inline const char *vm_skip_byte_order_mark(const char *text, size_t lengt
 static inline bool vm_syntax_is_literal(const Syntax *syntax, CoreLiteralKind kind)
 {
     return syntax->kind == SYNTAX_LITERAL && syntax->literal.kind == kind;
+}
+
+// Whether it is a string, with or without interpolation.
+static inline bool vm_syntax_is_string(const Syntax *syntax)
+{
+    return syntax->kind == SYNTAX_STRING || vm_syntax_is_literal(syntax, CORE_STRING);
 }
 
 static inline bool vm_syntax_is_call(const Syntax *syntax, const char *name, int argument_count)

@@ -49,22 +49,6 @@ static void free_thread(VmWorker *worker)
     free(worker);
 }
 
-static void release_at_exit(void *unused)
-{
-    (void)unused;
-    while (vm_attachments) {
-        VmAttachment *attachment = vm_attachments;
-        release(attachment);
-        vm_attachments = attachment->next;
-        let_go(attachment);
-    }
-}
-
-static void create_exit_key(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, release_at_exit) == 0;
-}
-
 static void forget_released_attachments(void)
 {
     for (VmAttachment **link = &vm_attachments; *link;) {
@@ -78,8 +62,22 @@ static void forget_released_attachments(void)
     }
 }
 
+static void release_at_exit(void *unused)
+{
+    (void)unused;
+    for (VmAttachment *attachment = vm_attachments; attachment; attachment = attachment->next)
+        release(attachment);
+    forget_released_attachments();
+}
+
+static void create_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, release_at_exit) == 0;
+}
+
 // Records of threads that have gone are freed here, where the list's lock can be had. One stays if
-// the thread has left sticky tasks behind, or is the main thread, which tasks may yet be sent to.
+// the thread has left sticky tasks behind, if the pool has yet to join it, or if it is the main
+// thread, which tasks may yet be sent to.
 static void enlist(VmWorker *worker)
 {
     VmPool *pool = worker->thread.vm->pool;
@@ -87,7 +85,7 @@ static void enlist(VmWorker *worker)
     for (VmWorker **link = &pool->workers; *link;) {
         VmWorker *other = *link;
         if (other->is_gone && other->own_group.members == 1 && other != pool->main &&
-            !other->is_pooled) {
+            !other->is_pooled && !other->service) {
             *link = other->next_attached;
             free_thread(other);
         } else {
