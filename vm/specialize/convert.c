@@ -56,30 +56,17 @@ static Value *element_of_boxed(Builder *builder, Value *tuple, int index, VmType
         type);
 }
 
-static void push_zero(Builder *builder, VmScalar scalar, Registers *out)
-{
-    LIST_PUSH(builder->arena, *out, ir_new_constant(&builder->ir, scalar, (VmSlot){0}));
-}
-
-static void push_box(Builder *builder, Value *value, Registers *out)
-{
-    if (value)
-        LIST_PUSH(builder->arena, *out, value_box(builder, value));
-    else
-        push_zero(builder, VM_REFERENCE, out);
-}
-
 static void flatten_fields(Builder *builder, Value *value, VmType *type, Registers *out)
 {
+    if (value && value->form == FORM_UNION)
+        value = value_split(builder, value, value->type, type, NULL, NULL);
     for (int i = 0; i < (type->is_exact ? type->field_count : type->count); i++) {
         VmType *field = type->is_exact ? type->fields[i].type : type->parameters[i];
         Value *part = !value                      ? NULL
                       : value->form == FORM_BOXED ? element_of_boxed(builder, value, i, field)
                                                   : value->parts[i];
-        if (type->is_exact && !field->is_inline)
-            push_box(builder, part, out);
-        else
-            value_flatten(builder, part, field, out);
+        bool is_reference = type->is_exact && !field->is_inline;
+        value_flatten(builder, part, is_reference ? builder->vm->types.any : field, out);
     }
 }
 
@@ -124,34 +111,25 @@ static void flatten_union(Builder *builder, Value *value, VmType *type, Register
 
 void value_flatten(Builder *builder, Value *value, VmType *type, Registers *out)
 {
-    switch (value_form_of(builder->vm, type)) {
-    case FORM_SCALAR:
-        if (value)
-            LIST_PUSH(builder->arena, *out, value->reg);
-        else
-            push_zero(builder, type->family->scalar, out);
-        break;
-    case FORM_BOXED:
-        push_box(builder, value, out);
-        break;
-    case FORM_FIELDS:
-        if (value && value->form == FORM_UNION)
-            value = value_split(builder, value, value->type, type, NULL, NULL);
-        flatten_fields(builder, value, type, out);
-        break;
-    case FORM_UNION:
+    ValueForm form = value_form_of(builder->vm, type);
+    if (form == FORM_UNION) {
         flatten_union(builder, value, type, out);
-        break;
+    } else if (form == FORM_FIELDS) {
+        flatten_fields(builder, value, type, out);
+    } else if (value) {
+        LIST_PUSH(builder->arena, *out,
+                  form == FORM_BOXED ? value_box(builder, value) : value->reg);
+    } else {
+        VmScalar scalar = form == FORM_BOXED ? VM_REFERENCE : type->family->scalar;
+        LIST_PUSH(builder->arena, *out, ir_new_constant(&builder->ir, scalar, (VmSlot){0}));
     }
 }
 
 Registers value_stored(Builder *builder, Value *value, VmType *type)
 {
     Registers registers = {0};
-    if (vm_lay_out(builder->vm, type)->is_inline)
-        value_flatten(builder, value, type, &registers);
-    else
-        push_box(builder, value, &registers);
+    bool is_inline = vm_lay_out(builder->vm, type)->is_inline;
+    value_flatten(builder, value, is_inline ? type : builder->vm->types.any, &registers);
     return registers;
 }
 
