@@ -175,7 +175,7 @@ Value *value_named_tuple(Builder *builder, const char **names, Value **values, i
 void value_flatten(Builder *builder, Value *value, VmType *type, Registers *out);
 Registers value_stored(Builder *builder, Value *value, VmType *type); // As a field of that type.
 IrRegister value_box(Builder *builder, Value *value);
-IrRegister value_allocate(Builder *builder, VmType *type, Registers leaves);
+IrRegister value_allocate(Builder *builder, Value *contents); // A NULL part stays undefined.
 Value *value_test(Builder *builder, Value *value, VmType *type);
 Value *value_not(Builder *builder, Value *truth);
 Value *value_assume(Builder *builder, Value *value, VmType *type);

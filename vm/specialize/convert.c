@@ -149,8 +149,11 @@ static bool fills_a_word(const VmType *type, int index)
 VM_ASSERT_DISTANCE(NEW, NEW_3, 3);
 
 // The object is new, so its references need no barrier.
-IrRegister value_allocate(Builder *builder, VmType *type, Registers leaves)
+IrRegister value_allocate(Builder *builder, Value *contents)
 {
+    VmType *type = contents->type;
+    Registers leaves = {0};
+    (type->is_inline ? value_flatten : flatten_fields)(builder, contents, type, &leaves);
     IrInstruction allocation = {VM_NEW, .is_removable = !type->family->is_mutable, .k.p = type};
     int filled = 0;
     IrRegister object;
@@ -233,7 +236,7 @@ IrRegister value_box(Builder *builder, Value *value)
         return build_result(
             builder, VM_REFERENCE,
             (IrInstruction){VM_BOX_BOOL, .operands = {value->reg}, .k.p = vm->booleans});
-    return value_allocate(builder, value->type, value_stored(builder, value, value->type));
+    return value_allocate(builder, value);
 }
 
 // Gives 0 if the tag alone cannot tell.

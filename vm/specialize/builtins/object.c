@@ -66,14 +66,9 @@ static Value *instance(Builder *builder, VmType *type, Value **given, int count)
     for (int i = 0; i < count; i++)
         if (!(parts[i] = value_check(builder, given[i], type->fields[i].type, "new")))
             return NULL;
-    if (type->is_inline)
-        return value_new(builder, (Value){type, FORM_FIELDS, .count = count, .parts = parts});
-    Registers leaves = {0};
-    for (int i = 0; i < type->field_count; i++) {
-        Registers stored = value_stored(builder, parts[i], type->fields[i].type);
-        LIST_PUSH_ALL(builder->arena, leaves, stored);
-    }
-    return value_in(builder, type, value_allocate(builder, type, leaves));
+    Value *fields =
+        value_new(builder, (Value){type, FORM_FIELDS, .count = type->field_count, .parts = parts});
+    return type->is_inline ? fields : value_in(builder, type, value_allocate(builder, fields));
 }
 
 static Value *new_object(Builder *builder, Call call)
