@@ -136,6 +136,8 @@ IrRegister build_result(Builder *builder, VmScalar scalar, IrInstruction instruc
 IrRegister build_operation(Builder *builder, VmOpcode opcode, VmScalar scalar, IrRegister b,
                            IrRegister c);
 IrRegister build_word(Builder *builder, int64_t value);
+// Builds one such instruction for each reference in `value`.
+void build_for_references(Builder *builder, VmOpcode opcode, const Value *value);
 void build_jump(Builder *builder, IrBlock *to);
 void build_start(Builder *builder, IrBlock *block); // Jumps to the block, and enters it.
 IrBlock *build_branch(Builder *builder,

@@ -177,14 +177,6 @@ static Value *evaluate_block(Builder *builder, const Core *core, bool is_used)
     return value;
 }
 
-static void keep(Builder *builder, const Value *value)
-{
-    if (value->form == FORM_BOXED)
-        build(builder, (IrInstruction){VM_KEEP, .operands = {value->reg}});
-    for (int i = 0; i < value->count; i++)
-        keep(builder, value->parts[i]);
-}
-
 // Puts each reference of the value in a second register, whose object no collection will move.
 static void hold_steady(Builder *builder, const Value *value, Registers *held)
 {
@@ -246,7 +238,7 @@ static Value *evaluate_preserve(Builder *builder, const Core *core, bool is_used
             tail[j] = block->code.items[block->code.count + j];
         build_enter(builder, block);
         for (int j = 0; j < count; j++)
-            keep(builder, kept[j]);
+            build_for_references(builder, VM_KEEP, kept[j]);
         for (int j = 0; j < held.count; j++)
             build(builder, (IrInstruction){VM_KEEP, .operands = {held.items[j]}});
         for (int j = 0; j < trailing; j++)

@@ -114,6 +114,14 @@ IrRegister build_operation(Builder *builder, VmOpcode opcode, VmScalar scalar, I
     return build_result(builder, scalar, (IrInstruction){opcode, .operands = {b, c}});
 }
 
+void build_for_references(Builder *builder, VmOpcode opcode, const Value *value)
+{
+    if (value->form == FORM_BOXED)
+        build(builder, (IrInstruction){opcode, .operands = {value->reg}});
+    for (int i = 0; i < value->count; i++)
+        build_for_references(builder, opcode, value->parts[i]);
+}
+
 void build_jump(Builder *builder, IrBlock *to)
 {
     build(builder, (IrInstruction){.opcode = VM_JUMP});

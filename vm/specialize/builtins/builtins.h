@@ -10,4 +10,3 @@ extern const VmBuiltin vm_scalar_builtins[], vm_object_builtins[], vm_memory_bui
 const VmBuiltin *vm_find_builtin(const VmRuntime *vm, const char *name);
 VmType *value_as_parameter(Builder *builder, Value *value); // NULL if it cannot be one.
 int value_field_index(Builder *builder, const VmType *type, Value *field); // A constant. Or -1.
-void value_check_defined(Builder *builder, const Value *value);

@@ -131,7 +131,7 @@ static Value *get(Builder *builder, Call call)
     } else {
         value = value_load(builder, part.type, element_address(builder, from, index->reg, 0),
                            part.offset);
-        value_check_defined(builder, value);
+        build_for_references(builder, VM_CHECK_DEFINED, value);
     }
     return vm_is_bottom(part.type) ? build_unreachable(builder) : value;
 }

@@ -149,14 +149,6 @@ static Value *pick(Builder *builder, Value *tuple, Value *index)
     return picked;
 }
 
-void value_check_defined(Builder *builder, const Value *value)
-{
-    if (value->form == FORM_BOXED)
-        build(builder, (IrInstruction){VM_CHECK_DEFINED, .operands = {value->reg}});
-    for (int i = 0; i < value->count; i++)
-        value_check_defined(builder, value->parts[i]);
-}
-
 static Value *load_field(Builder *builder, Value *object, int index)
 {
     const VmField *field = &object->type->fields[index];
@@ -181,7 +173,7 @@ static Value *get_field(Builder *builder, Call call)
         return object->parts[index];
     Value *value = load_field(builder, object, index);
     if (index >= object->type->family->always_initialized)
-        value_check_defined(builder, value);
+        build_for_references(builder, VM_CHECK_DEFINED, value);
     return vm_is_bottom(value->type) ? build_unreachable(builder) : value;
 }
 
