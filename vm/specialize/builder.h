@@ -78,8 +78,9 @@ struct Builder {
 
 // Where several paths meet.
 typedef struct Join {
-    Frame *frame; // Whose variables may differ between the paths, or NULL.
-    VmType *type; // If set, the result has this type, in its usual form.
+    Frame *frame;   // Whose variables may differ between the paths, or NULL.
+    VmType *type;   // If set, the result has this type, in its usual form.
+    bool is_unused; // The result is `nothing`, whatever the paths give.
     IrBlock *handler, *preheader;
     LIST_OF(struct Edge {
         IrBlock *block;

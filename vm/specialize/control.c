@@ -54,19 +54,14 @@ static void branch(Builder *builder, const Core *condition, Join *yes, Join *no)
             branch(builder, condition->children[1 + i], yes, no);
 }
 
-static Value *kept_if(Builder *builder, bool is_used, Value *value)
-{
-    return value && !is_used ? value_of_nothing(builder) : value;
-}
-
 Value *evaluate_if(Builder *builder, const Core *core, bool is_used)
 {
     Join end = join_open(builder, builder->frame), sides[] = {end, end};
+    end.is_unused = !is_used;
     branch(builder, core->children[0], &sides[0], &sides[1]);
     for (int i = 0; i < 2; i++)
         if (join_close(builder, &sides[i]))
-            join_add(builder, &end,
-                     kept_if(builder, is_used, evaluate(builder, core->children[1 + i], is_used)));
+            join_add(builder, &end, evaluate(builder, core->children[1 + i], is_used));
     return join_close(builder, &end);
 }
 
@@ -74,13 +69,12 @@ Value *evaluate_label(Builder *builder, const Core *core, bool is_used)
 {
     Frame *frame = builder->frame;
     Join end = join_open(builder, core == frame->last_label ? NULL : frame);
+    end.is_unused = !is_used;
     Scope scope = {core, &end, NULL, frame->scopes};
     frame->scopes = &scope;
     Value *value = evaluate(builder, core->children[0], is_used);
     frame->scopes = scope.outer;
     join_add(builder, &end, value);
-    for (int i = 0; i < end.edges.count; i++)
-        end.edges.items[i].value = kept_if(builder, is_used, end.edges.items[i].value);
     return join_close(builder, &end);
 }
 
@@ -270,6 +264,7 @@ Value *evaluate_try(Builder *builder, const Core *core, bool is_used)
     Scope scope = {core, NULL, &carried, frame->scopes};
     Checkpoint checkpoint = build_checkpoint(builder);
     Join end = join_open(builder, frame);
+    end.is_unused = !is_used;
     Local *entry = frame->locals;
     IrBlock *handler;
     Value *value;
@@ -286,13 +281,12 @@ Value *evaluate_try(Builder *builder, const Core *core, bool is_used)
         build_rollback(builder, checkpoint);
         frame->locals = entry;
     }
-    join_add(builder, &end, kept_if(builder, is_used, value));
+    join_add(builder, &end, value);
     build_enter(builder, handler);
     frame->locals = entry;
     carried_read(builder, &carried);
     IrRegister error = build_result(builder, VM_REFERENCE, (IrInstruction){.opcode = VM_CATCH});
     evaluate_assignment(builder, core->variable, value_in(builder, builder->vm->types.any, error));
-    join_add(builder, &end,
-             kept_if(builder, is_used, evaluate(builder, core->children[1], is_used)));
+    join_add(builder, &end, evaluate(builder, core->children[1], is_used));
     return join_close(builder, &end);
 }

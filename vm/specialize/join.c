@@ -168,7 +168,7 @@ Value *join_close(Builder *builder, Join *join)
     if (count == 1 && !join->type && edges[0].block->handler == join->handler &&
         edges[0].block->preheader == join->preheader) {
         build_enter(builder, edges[0].block);
-        return edges[0].value;
+        return join->is_unused ? value_of_nothing(builder) : edges[0].value;
     }
     Value **values = ARENA_NEW(builder->arena, Value *, count);
     LIST_OF(struct Narrowed {
@@ -185,7 +185,7 @@ Value *join_close(Builder *builder, Join *join)
             LIST_PUSH(builder->arena, narrowed, (struct Narrowed){local, type});
     }
     for (int i = 0; i < count; i++)
-        values[i] = edges[i].value;
+        values[i] = join->is_unused ? value_of_nothing(builder) : edges[i].value;
     Value *result = join->type ? merge_as(builder, join, values, join->type, false)
                                : merge(builder, join, values);
     VmType *result_type = narrowed_type(builder, join, values, result);
