@@ -64,8 +64,7 @@ static Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wr
     IrRegister holds = has_registers ? build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
                                                        build_word(builder, guess->id))
                                      : value_test(builder, value, guess)->reg;
-    IrBlock *otherwise = build_branch(builder, holds), *right = builder->block;
-    build_enter(builder, otherwise);
+    IrBlock *right = build_branch_unless(builder, holds);
     join_add(builder, wrong, value_of_nothing(builder));
     build_enter(builder, right);
     return has_registers ? value->parts[0] : value_assume(builder, value, guess);

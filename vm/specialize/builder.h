@@ -141,8 +141,9 @@ IrRegister build_word(Builder *builder, int64_t value);
 void build_for_references(Builder *builder, VmOpcode opcode, const Value *value);
 void build_jump(Builder *builder, IrBlock *to);
 void build_start(Builder *builder, IrBlock *block); // Jumps to the block, and enters it.
-IrBlock *build_branch(Builder *builder,
-                      IrRegister condition); // Enters the true side; gives the other.
+// The first enters the true side and gives the false one. The second does the opposite.
+IrBlock *build_branch(Builder *builder, IrRegister condition);
+IrBlock *build_branch_unless(Builder *builder, IrRegister condition);
 Value *build_end(Builder *builder, IrInstruction last);
 Value *build_unreachable(Builder *builder);
 void build_event(Builder *builder, GcEventKind kind, IrRegister subject);

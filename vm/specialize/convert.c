@@ -389,12 +389,8 @@ Value *value_check(Builder *builder, Value *value, VmType *type, const char *con
                            &(Check){type, context});
     VmRuntime *vm = builder->vm;
     Value *fits = value_test(builder, value, type);
-    IrBlock *passed = NULL;
-    if (!value_is_constant(builder, fits)) {
-        IrBlock *failed = build_branch(builder, fits->reg);
-        passed = builder->block;
-        build_enter(builder, failed);
-    }
+    IrBlock *passed =
+        value_is_constant(builder, fits) ? NULL : build_branch_unless(builder, fits->reg);
     Value *arguments[] = {value_of_name(builder, vm_name(vm, context)),
                           value_of(builder, vm_literal_string(vm, "", 0, true)),
                           value_of(builder, type), value};

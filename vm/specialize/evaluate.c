@@ -43,8 +43,7 @@ static Value *read_local(Builder *builder, int variable)
     if (!local->value)
         return undefined(builder, name);
     if (local->defined) {
-        IrBlock *missing = build_branch(builder, local->defined->reg), *present = builder->block;
-        build_enter(builder, missing);
+        IrBlock *present = build_branch_unless(builder, local->defined->reg);
         undefined(builder, name);
         build_enter(builder, present);
         local->defined = NULL;

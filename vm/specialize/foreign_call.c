@@ -169,11 +169,8 @@ static void announce_unless_repeat(Builder *builder, const VmForeignCall *call,
                                    const IrRegister *leaves)
 {
     IrInstruction test = {VM_IS_REPEAT, .k.p = (void *)call->place, .place = call->place};
-    IrBlock *is_new = build_branch(builder, build_result(builder, VM_UINT8, test));
-    IrBlock *ready = build_block(builder);
-    build_jump(builder, ready);
-    build_enter(builder, is_new);
-    is_new->is_cold = true;
+    IrBlock *ready = build_branch_unless(builder, build_result(builder, VM_UINT8, test));
+    builder->block->is_cold = true;
     if (call->symbol)
         address_of(builder, call);
     announce_entry(builder, call, leaves);

@@ -144,6 +144,13 @@ IrBlock *build_branch(Builder *builder, IrRegister condition)
     return from->successors[1];
 }
 
+IrBlock *build_branch_unless(Builder *builder, IrRegister condition)
+{
+    IrBlock *fails = build_branch(builder, condition), *holds = builder->block;
+    build_enter(builder, fails);
+    return holds;
+}
+
 // A block that only raises an error is cold, and does not count against inlining.
 Value *build_end(Builder *builder, IrInstruction last)
 {

@@ -150,10 +150,7 @@ static Value *once(Builder *builder, Call call)
     if (binding->kind == VM_UNDECLARED)
         vm_declare_variable(vm, binding, vm->types.any);
     IrRegister cell = build_word(builder, (intptr_t)&binding->value), zero = build_word(builder, 0);
-    IrRegister is_empty = build_operation(builder, VM_EQUAL, VM_UINT8,
-                                          value_load(builder, vm->types.any, cell, 0)->reg, zero);
-    Join filled = join_open(builder, NULL);
-    IrBlock *present = build_branch(builder, is_empty);
+    IrBlock *filled = build_branch_unless(builder, value_is_set(builder, cell, 0)->reg);
     Value *made = call_value(builder, call.arguments, 1, NULL);
     if (made) {
         VmAtomic exchange = {.scalar = VM_UINT64, .action = VM_ATOMIC_CAS};
@@ -161,11 +158,9 @@ static Value *once(Builder *builder, Call call)
                      (IrInstruction){VM_ATOMIC,
                                      .operands = {cell, zero, lasting_box(builder, made)},
                                      .k = exchange.packed});
-        join_add(builder, &filled, value_of_nothing(builder));
+        build_jump(builder, filled);
     }
-    build_enter(builder, present);
-    join_add(builder, &filled, value_of_nothing(builder));
-    join_close(builder, &filled);
+    build_enter(builder, filled);
     return value_assume(builder, value_load(builder, vm->types.any, cell, 0),
                         made ? made->type : vm->types.bottom);
 }

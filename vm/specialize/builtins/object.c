@@ -125,10 +125,9 @@ static Value *pick(Builder *builder, Value *tuple, Value *index)
         return no_field(builder, tuple, index);
     IrRegister from_zero =
         build_operation(builder, VM_SUBTRACT, VM_INT64, index->reg, build_word(builder, 1));
-    IrBlock *outside = build_branch(builder, build_operation(builder, VM_BELOW, VM_UINT8, from_zero,
-                                                             build_word(builder, tuple->count)));
-    IrBlock *inside = builder->block;
-    build_enter(builder, outside);
+    IrRegister count = build_word(builder, tuple->count);
+    IrBlock *inside = build_branch_unless(
+        builder, build_operation(builder, VM_BELOW, VM_UINT8, from_zero, count));
     no_field(builder, tuple, index);
     build_enter(builder, inside);
     VmType *type = vm->types.bottom;
