@@ -61,8 +61,7 @@ static Value *guess_test(Builder *builder, Value *value, VmType *guess, Join *wr
         return value_tuple(builder, elements, value->count);
     }
     bool has_registers = value->type->is_guess && guess == guess_of(builder, value);
-    IrRegister holds = has_registers ? build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
-                                                       build_word(builder, guess->id))
+    IrRegister holds = has_registers ? build_equals(builder, value->reg, guess->id)
                                      : value_test(builder, value, guess)->reg;
     IrBlock *right = build_branch_unless(builder, holds);
     join_add(builder, wrong, value_of_nothing(builder));

@@ -137,6 +137,7 @@ IrRegister build_result(Builder *builder, VmScalar scalar, IrInstruction instruc
 IrRegister build_operation(Builder *builder, VmOpcode opcode, VmScalar scalar, IrRegister b,
                            IrRegister c);
 IrRegister build_word(Builder *builder, int64_t value);
+IrRegister build_equals(Builder *builder, IrRegister reg, int64_t value);
 // Builds one such instruction for each reference in `value`.
 void build_for_references(Builder *builder, VmOpcode opcode, const Value *value);
 void build_jump(Builder *builder, IrBlock *to);

@@ -26,9 +26,7 @@ Value *value_split(Builder *builder, Value *value, VmType *cases, VmType *result
     for (int i = 0; i < count; i++) {
         IrBlock *otherwise = NULL;
         if (i < count - 1 && value->form == FORM_UNION)
-            otherwise =
-                build_branch(builder, build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
-                                                      build_word(builder, members[i]->id)));
+            otherwise = build_branch(builder, build_equals(builder, value->reg, members[i]->id));
         else if (i < count - 1)
             otherwise = build_branch(builder, value_test(builder, value, members[i])->reg);
         builder->block->is_cold |= cases->is_guess && i > 0;
@@ -253,8 +251,7 @@ static IrRegister test_tag(Builder *builder, Value *value, VmType *type)
     IrRegister found = 0;
     for (int i = 0; i < value->count; i++)
         if (inside[i] != by_exclusion) {
-            IrRegister same = build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
-                                              build_word(builder, value->type->parameters[i]->id));
+            IrRegister same = build_equals(builder, value->reg, value->type->parameters[i]->id);
             found = found ? build_operation(builder, VM_OR, VM_UINT8, found, same) : same;
         }
     return found && by_exclusion ? build_operation(builder, VM_NOT, VM_UINT8, found, 0) : found;

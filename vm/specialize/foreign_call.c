@@ -2,21 +2,14 @@
 #include "vm/interp/foreign_span.h"
 #include "vm/specialize/builder.h"
 
-static bool reject_null(VmThread *thread, VmSlot *slots)
-{
-    (void)slots;
-    return vm_raise(thread, "UndefRefError", NULL, 0);
-}
-
 static IrRegister address_of(Builder *builder, const VmForeignCall *call)
 {
     if (call->symbol)
         return build_result(builder, VM_UINT64,
                             (IrInstruction){VM_SYMBOL, .k.p = call->symbol, .place = call->place});
     IrRegister address = call->address->reg;
-    IrBlock *present = build_branch(
-        builder, build_operation(builder, VM_EQUAL, VM_UINT8, address, build_word(builder, 0)));
-    build_native(builder, reject_null, NULL, builder->vm->types.bottom, NULL, 0);
+    IrBlock *present = build_branch(builder, build_equals(builder, address, 0));
+    build_error(builder, "UndefRefError", NULL, 0);
     build_enter(builder, present);
     return address;
 }

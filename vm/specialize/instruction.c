@@ -87,6 +87,11 @@ IrRegister build_word(Builder *builder, int64_t value)
     return ir_new_constant(&builder->ir, VM_INT64, (VmSlot){.i = value});
 }
 
+IrRegister build_equals(Builder *builder, IrRegister reg, int64_t value)
+{
+    return build_operation(builder, VM_EQUAL, VM_UINT8, reg, build_word(builder, value));
+}
+
 VM_ASSERT_DISTANCE(SHIFT_LEFT, DIVIDE_BY_POWER, 6);
 
 static bool is_identity(VmOpcode opcode, int64_t c)

@@ -82,8 +82,7 @@ static bool is_same(const Builder *builder, const Value *a, const Value *b)
     if (a->type->instance)
         return true;
     return a->form == b->form && a->form <= FORM_BOXED &&
-           (a->reg == b->reg || (value_is_constant(builder, a) && value_is_constant(builder, b) &&
-                                 value_bits(builder, a).u == value_bits(builder, b).u));
+           ir_are_equal(&builder->ir, a->reg, b->reg);
 }
 
 static VmType *merge_types(Builder *builder, VmType *a, VmType *b)

@@ -118,8 +118,7 @@ Value *value_load(Builder *builder, VmType *type, IrRegister address, int64_t of
 Value *value_is_set(Builder *builder, IrRegister address, int64_t offset)
 {
     IrRegister object = value_load(builder, builder->vm->types.any, address, offset)->reg;
-    IrRegister missing =
-        build_operation(builder, VM_EQUAL, VM_UINT8, object, build_word(builder, 0));
+    IrRegister missing = build_equals(builder, object, 0);
     return value_not(builder, value_in(builder, builder->vm->types.boolean, missing));
 }
 
