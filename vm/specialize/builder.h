@@ -147,7 +147,9 @@ IrBlock *build_branch(Builder *builder, IrRegister condition);
 IrBlock *build_branch_unless(Builder *builder, IrRegister condition);
 Value *build_end(Builder *builder, IrInstruction last);
 Value *build_unreachable(Builder *builder);
-void build_event(Builder *builder, GcEventKind kind, IrRegister subject);
+// Tells an observer, if there is one. A NULL `place` stands for the current one.
+void build_event(Builder *builder, GcEventKind kind, IrRegister subject, const VmPlace *place);
+void build_switch_point(Builder *builder, IrRegister subject); // Before an access that may race.
 // Completes a CALL, CALL_DYNAMIC or CALL_NATIVE. `boxed` says that the result is one reference.
 Value *build_outgoing(Builder *builder, IrInstruction call, Registers arguments, VmType *result,
                       bool boxed);

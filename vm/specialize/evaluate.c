@@ -79,12 +79,6 @@ static VmBinding *resolve(Builder *builder, const Core *global)
     return library->kind == VM_UNDECLARED && own ? own : library;
 }
 
-static void announce_access(Builder *builder, const VmBinding *binding)
-{
-    if (vm_observes(builder->vm, GC_EVENT_SWITCH_POINT))
-        build_event(builder, GC_EVENT_SWITCH_POINT, build_word(builder, (intptr_t)binding));
-}
-
 static Value *read_global(Builder *builder, VmBinding *binding)
 {
     VmRuntime *vm = builder->vm;
@@ -100,7 +94,7 @@ static Value *read_global(Builder *builder, VmBinding *binding)
         vm_keep_alive(vm, now);
         return value_of(builder, now);
     }
-    announce_access(builder, binding);
+    build_switch_point(builder, build_word(builder, (intptr_t)binding));
     IrRegister object =
         build_result(builder, VM_REFERENCE, (IrInstruction){VM_LOAD_GLOBAL, .k.p = binding});
     Value *value = value_assume(builder, value_in(builder, vm->types.any, object),
@@ -134,7 +128,7 @@ static Value *write_global(Builder *builder, const char *name, Value *value)
     if (!stored)
         return NULL;
     IrRegister object = value_box(builder, stored);
-    announce_access(builder, binding);
+    build_switch_point(builder, build_word(builder, (intptr_t)binding));
     build(builder, (IrInstruction){VM_STORE_GLOBAL, .operands = {object}, .k.p = binding});
     return value;
 }

@@ -25,7 +25,7 @@ static bool is_pointer(const VmRuntime *vm, const VmType *type)
 static void announce_pointers(Builder *builder, const VmType *type, const IrRegister *leaves)
 {
     if (type->family == builder->vm->types.raw_pointer->family)
-        build_event(builder, GC_EVENT_POINTER_PASSED, *leaves);
+        build_event(builder, GC_EVENT_POINTER_PASSED, *leaves, NULL);
     for (int i = 0; i < type->field_count; leaves += type->fields[i++].type->leaf_count)
         announce_pointers(builder, type->fields[i].type, leaves);
 }
@@ -84,16 +84,6 @@ static Value *call_directly(Builder *builder, const VmForeignCall *call, IrRegis
     return pair;
 }
 
-// As `build_event`, at the place of the call itself.
-static void announce_call(Builder *builder, const VmForeignCall *call, GcEventKind kind,
-                          IrRegister subject)
-{
-    if (vm_observes(builder->vm, kind))
-        build(builder,
-              (IrInstruction){VM_EVENT, .operands = {subject ? subject : build_word(builder, 0)},
-                              .k.i = kind, .place = call->place});
-}
-
 // Lends the objects that are held for the call. A lender may put copies in place of `leaves`, and
 // may then let go of the originals. Returns whether there is anything to lend.
 static bool begin_loans(Builder *builder, const VmForeignCall *call, Registers *leaves)
@@ -145,9 +135,10 @@ static void announce_entry(Builder *builder, const VmForeignCall *call, const Ir
         announce_pointers(builder, type, leaves);
         if (i == 0 && type->leaf_count == 1 && !is_pointer(builder->vm, type) &&
             !vm_scalar_is_float(type->leaves[0].scalar))
-            build_event(builder, GC_EVENT_NUMBER_PASSED, *leaves);
+            build_event(builder, GC_EVENT_NUMBER_PASSED, *leaves, NULL);
     }
-    announce_call(builder, call, GC_EVENT_CALL_ENTERED, build_word(builder, (intptr_t)call->place));
+    build_event(builder, GC_EVENT_CALL_ENTERED, build_word(builder, (intptr_t)call->place),
+                call->place);
 }
 
 // Whether an observer can let the call go without events; see gc/stop/repeats.h.
@@ -179,7 +170,7 @@ Value *build_foreign_call(Builder *builder, const VmForeignCall *call)
         is_observed || call->native || !call->symbol || gc_needs_loans(&builder->vm->options.gc)
             ? address_of(builder, call)
             : 0;
-    announce_call(builder, call, GC_EVENT_SWITCH_POINT, 0);
+    build_event(builder, GC_EVENT_SWITCH_POINT, build_word(builder, 0), call->place);
     Registers leaves = {0};
     if (call->native)
         LIST_PUSH(builder->arena, leaves, address);
@@ -196,13 +187,13 @@ Value *build_foreign_call(Builder *builder, const VmForeignCall *call)
     if (may_repeat)
         build(builder, (IrInstruction){VM_CALL_LEFT, .k.p = (void *)call->place});
     else
-        build_event(builder, GC_EVENT_CALL_LEFT, build_word(builder, (intptr_t)call->place));
+        build_event(builder, GC_EVENT_CALL_LEFT, build_word(builder, (intptr_t)call->place), NULL);
     if (result && has_loans)
         result = end_loans(builder, result);
     if (result && vm_observes(builder->vm, GC_EVENT_POINTER_RETURNED) &&
         is_pointer(builder->vm, call->result)) {
         value_flatten(builder, result, result->type, &leaves);
-        build_event(builder, GC_EVENT_POINTER_RETURNED, leaves.items[leaves.count - 1]);
+        build_event(builder, GC_EVENT_POINTER_RETURNED, leaves.items[leaves.count - 1], NULL);
     }
     return result;
 }

@@ -170,12 +170,16 @@ Value *build_unreachable(Builder *builder)
     return build_end(builder, (IrInstruction){.opcode = VM_UNREACHABLE});
 }
 
-void build_event(Builder *builder, GcEventKind kind, IrRegister subject)
+void build_event(Builder *builder, GcEventKind kind, IrRegister subject, const VmPlace *place)
 {
     if (vm_observes(builder->vm, kind))
         build(builder,
-              (IrInstruction){VM_EVENT, .operands = {subject ? subject : build_word(builder, 0)},
-                              .k.i = kind});
+              (IrInstruction){VM_EVENT, .operands = {subject}, .k.i = kind, .place = place});
+}
+
+void build_switch_point(Builder *builder, IrRegister subject)
+{
+    build_event(builder, GC_EVENT_SWITCH_POINT, subject, NULL);
 }
 
 Value *build_outgoing(Builder *builder, IrInstruction call, Registers arguments, VmType *result,

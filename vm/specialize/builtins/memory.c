@@ -43,7 +43,7 @@ static Value *length(Builder *builder, Call call)
         return value_load(builder, integer, value->reg, offsetof(VmString, length));
     if (!is_vector(builder, value))
         return call_mismatch(builder, call);
-    build_event(builder, GC_EVENT_SWITCH_POINT, value->reg);
+    build_switch_point(builder, value->reg);
     return value_in(
         builder, integer,
         build_result(builder, VM_INT64, (IrInstruction){VM_LENGTH, .operands = {value->reg}}));
@@ -123,7 +123,7 @@ static Value *get(Builder *builder, Call call)
     if (!part.type)
         return call_mismatch(builder, call);
     int scalar = part.name ? -1 : only_scalar(part.type);
-    build_event(builder, GC_EVENT_SWITCH_POINT, from->reg);
+    build_switch_point(builder, from->reg);
     Value *value;
     if (scalar >= 0) {
         access.opcode = vm_access(VM_GET_INT8, scalar);
@@ -148,7 +148,7 @@ static Value *set(Builder *builder, Call call)
     if (!value)
         return NULL;
     Registers stored = value_stored(builder, value, part.type);
-    build_event(builder, GC_EVENT_SWITCH_POINT, vector->reg);
+    build_switch_point(builder, vector->reg);
     int scalar = part.name ? -1 : only_scalar(part.type);
     if (!given && scalar >= VM_INT64) {
         build(builder, (IrInstruction){scalar == VM_REFERENCE ? VM_PUSH_REFERENCE : VM_PUSH_WORD,
@@ -192,7 +192,7 @@ static Value *load_plain(Builder *builder, Call call)
     VmType *type = value_as_type(builder, call.arguments[0]);
     if (!type || !vm_is_plain(builder->vm, type) || !is_pointer(builder, call.arguments[1]))
         return call_mismatch(builder, call);
-    build_event(builder, GC_EVENT_SWITCH_POINT, call.arguments[1]->reg);
+    build_switch_point(builder, call.arguments[1]->reg);
     return value_load(builder, type, call.arguments[1]->reg, 0);
 }
 
@@ -201,7 +201,7 @@ static Value *store_plain(Builder *builder, Call call)
     Value *pointer = call.arguments[0], *value = call.arguments[1];
     if (!vm_is_plain(builder->vm, value->type) || !is_pointer(builder, pointer))
         return call_mismatch(builder, call);
-    build_event(builder, GC_EVENT_SWITCH_POINT, pointer->reg);
+    build_switch_point(builder, pointer->reg);
     value_store(builder, value->type, value_stored(builder, value, value->type), pointer->reg, 0,
                 0);
     return pointer;
@@ -218,7 +218,7 @@ static Value *address(Builder *builder, Call call)
 static Value *taken(Builder *builder, Call call)
 {
     if (vm_objects_move(builder->vm) && is_pointer(builder, call.arguments[0]))
-        build_event(builder, GC_EVENT_ADDRESS_TAKEN, call.arguments[0]->reg);
+        build_event(builder, GC_EVENT_ADDRESS_TAKEN, call.arguments[0]->reg, NULL);
     return call.arguments[0];
 }
 

@@ -152,7 +152,7 @@ static Value *load_field(Builder *builder, Value *object, int index)
 {
     const VmField *field = &object->type->fields[index];
     if (object->type->family->is_mutable)
-        build_event(builder, GC_EVENT_SWITCH_POINT, object->reg);
+        build_switch_point(builder, object->reg);
     return value_load(builder, field->type, object->reg, field->offset);
 }
 
@@ -200,7 +200,7 @@ static Value *set_field(Builder *builder, Call call)
     if (!value)
         return NULL;
     Registers stored = value_stored(builder, value, target->type);
-    build_event(builder, GC_EVENT_SWITCH_POINT, object->reg);
+    build_switch_point(builder, object->reg);
     value_store(builder, target->type, stored, object->reg, target->offset, object->reg);
     return value;
 }
@@ -250,7 +250,7 @@ static Value *atomic(Builder *builder, Call call)
             return call_mismatch(builder, call);
         instruction.operands[i - 1] = call.arguments[i]->reg;
     }
-    build_event(builder, GC_EVENT_SWITCH_POINT, object->reg);
+    build_switch_point(builder, object->reg);
     return value_in(builder, type, build_result(builder, type->family->scalar, instruction));
 }
 
