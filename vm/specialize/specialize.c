@@ -22,8 +22,9 @@ typedef struct VmCompiler {
     IrCalls calls;
 } VmCompiler;
 
-static void open_builder(Builder *builder, VmRuntime *vm, Arena *arena, VmCode *code)
+static Builder *new_builder(VmRuntime *vm, Arena *arena, VmCode *code)
 {
+    Builder *builder = ARENA_NEW(arena, Builder, 1);
     Arena *lasting = code->transient ? &code->transient->arena : &vm->arena;
     *builder = (Builder){.vm = vm,
                          .arena = arena,
@@ -32,6 +33,7 @@ static void open_builder(Builder *builder, VmRuntime *vm, Arena *arena, VmCode *
                          .hopeless_cost = INT32_MAX};
     ir_new_register(&builder->ir, VM_INT64);
     build_enter(builder, builder->ir.entry = build_block(builder));
+    return builder;
 }
 
 static Value *build_adapter(Builder *builder, VmCode *code, Value **arguments)
@@ -117,7 +119,7 @@ static const VmInstruction *emit_or_refuse(Builder *builder, Value *value)
     if (start)
         return start;
     VmRuntime *vm = builder->vm;
-    open_builder(builder, vm, builder->arena, builder->code);
+    builder = new_builder(vm, builder->arena, builder->code);
     return emit(builder, build_native(builder, refuse_frame, NULL, vm->types.bottom, NULL, 0));
 }
 
@@ -128,17 +130,16 @@ static void infer(VmRuntime *vm, VmInference *inference)
     int first_provisional = compiler->provisional.count;
     for (int guesses = 1;; guesses++) {
         Arena arena = {0};
-        Builder builder;
-        open_builder(&builder, vm, &arena, code);
+        Builder *builder = new_builder(vm, &arena, code);
         inference->guess_is_used = false;
-        Value *value = build_body(&builder, code);
+        Value *value = build_body(builder, code);
         VmType *guess = code->result;
         if (value && !vm_subtype(vm, value->type, guess))
             code->result =
                 guesses > MOST_GUESSES ? vm->types.any : vm_merge_types(vm, guess, value->type);
         bool settled = code->result == guess || !inference->guess_is_used;
         if (settled)
-            code->start = emit_or_refuse(&builder, value);
+            code->start = emit_or_refuse(builder, value);
         arena_free(&arena);
         if (settled)
             break;
@@ -205,13 +206,12 @@ void specialize_again(VmRuntime *vm, VmCode *code)
 {
     VmCompiler compiler = {0};
     Arena arena = {0};
-    Builder builder;
     vm->compiler = &compiler;
     code->refinements++;
-    open_builder(&builder, vm, &arena, code);
-    Value *value = build_body(&builder, code);
+    Builder *builder = new_builder(vm, &arena, code);
+    Value *value = build_body(builder, code);
     const VmInstruction *start =
-        !value || vm_subtype(vm, value->type, code->result) ? emit(&builder, value) : NULL;
+        !value || vm_subtype(vm, value->type, code->result) ? emit(builder, value) : NULL;
     arena_free(&arena);
     close_compiler(vm, NULL);
     if (start && !vm->budget.excess) {
@@ -299,19 +299,17 @@ VmCode *vm_compile_statement(VmRuntime *vm, const CoreLambda *statement, bool is
 void *vm_fold(VmRuntime *vm, const CoreLambda *lambda, VmType **statics)
 {
     Arena arena = {0};
-    Builder builder;
-    open_builder(&builder, vm, &arena, vm->folded);
-    builder.is_folding = true;
-    Value *value = evaluate_lambda(&builder, lambda, NULL, statics, NULL, 0, NULL);
-    void *object = value ? value_object(&builder, value) : NULL;
+    Builder *builder = new_builder(vm, &arena, vm->folded);
+    builder->is_folding = true;
+    Value *value = evaluate_lambda(builder, lambda, NULL, statics, NULL, 0, NULL);
+    void *object = value ? value_object(builder, value) : NULL;
     arena_free(&arena);
     return object;
 }
 
 Ir *vm_typed_form(VmRuntime *vm, VmCode *code, Arena *arena)
 {
-    Builder *builder = ARENA_NEW(arena, Builder, 1);
-    open_builder(builder, vm, arena, code);
+    Builder *builder = new_builder(vm, arena, code);
     builder->ir.keeps_loops_whole = true;
     vm->budget.holds++;
     build_return(builder, build_body(builder, code));
