@@ -169,6 +169,10 @@ static Value *call_builtin(Builder *builder, const VmBuiltin *builtin, Site site
         if (call.arguments[i]->form != FORM_SCALAR ||
             call.arguments[i]->type != call.arguments[0]->type)
             return call_mismatch(builder, call);
+    for (int i = 0; builtin->types >> i; i++)
+        if (builtin->types >> i & 1 && !value_as_type(builder, call.arguments[i]))
+            return value_check(builder, call.arguments[i], builder->vm->types.data_type,
+                               builtin->name);
     return builtin->build(builder, call);
 }
 

@@ -27,6 +27,7 @@ typedef struct VmBuiltin {
     // Bit i says that it needs the exact type of argument i, and the top bit covers the rest.
     int exact;
     int variant;
+    int types; // Bit i says that argument i, which is exact, must be a type.
 } VmBuiltin;
 
 VmRuntime *builder_runtime(const Builder *builder);

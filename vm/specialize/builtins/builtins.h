@@ -4,6 +4,8 @@
 
 #include "vm/specialize/builder.h"
 
+enum { FIRST = 1, SECOND = 2, THIRD = 4 }; // The arguments, as bits in a VmBuiltin.
+
 extern const VmBuiltin vm_scalar_builtins[], vm_object_builtins[], vm_memory_builtins[],
     vm_type_builtins[], vm_control_builtins[], vm_named_builtins[];
 

@@ -211,7 +211,7 @@ const VmBuiltin vm_control_builtins[] = {
     {"applicable", applicable, 1, ANY_COUNT, ALL_EXACT, 0},
     {"_bytecode", bytecode, 1, ANY_COUNT, ALL_EXACT, 0},
     {"_once", once, 1, 1, ALL_EXACT, 0},
-    {"_define_constant", define_constant, 2, 2, 1, 0},
+    {"_define_constant", define_constant, 2, 2, FIRST, 0},
     {"_declare_global", declare_global, 2, 2, ALL_EXACT, 0},
     {0},
 };

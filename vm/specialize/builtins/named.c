@@ -74,6 +74,6 @@ const VmBuiltin vm_named_builtins[] = {
     {"_named_tuple", named_tuple, 1, ANY_COUNT, ALL_EXACT, 0},
     {"_merge", merge, 2, 2, ALL_EXACT, 0},
     {"_without", without, 2, 2, ALL_EXACT, 0},
-    {"_with_keywords", with_keywords, 2, ANY_COUNT, 1, 0},
+    {"_with_keywords", with_keywords, 2, ANY_COUNT, FIRST, 0},
     {0},
 };

@@ -257,10 +257,10 @@ static Value *atomic(Builder *builder, Call call)
 const VmBuiltin vm_object_builtins[] = {
     {"===", egal, 2, 2, 0, 0},
     {"tuple", tuple, 0, INT32_MAX, 0, 0},
-    {"_new", new_object, 1, ANY_COUNT, 1, 0},
+    {"_new", new_object, 1, ANY_COUNT, FIRST, 0},
     {"_closure", closure, 1, ANY_COUNT, ALL_EXACT, 0},
-    {"getfield", get_field, 2, 2, 2, 0},
-    {"setfield!", set_field, 3, 3, 3, 0},
+    {"getfield", get_field, 2, 2, SECOND, 0},
+    {"setfield!", set_field, 3, 3, FIRST | SECOND, 0},
     {"isdefined", is_field_defined, 2, 2, ALL_EXACT, 0},
     {"nfields", field_count, 1, 1, 0, 0},
     {"_atomic_load", atomic, 2, 2, ALL_EXACT, VM_ATOMIC_LOAD},

@@ -9,12 +9,6 @@ VmType *value_as_parameter(Builder *builder, Value *value)
                                                               : type;
 }
 
-static Value *not_a_type(Builder *builder, Call call, int index)
-{
-    return value_check(builder, call.arguments[index], builder->vm->types.data_type,
-                       call.builtin->name);
-}
-
 static Value *type_of(Builder *builder, Call call)
 {
     return value_of(builder, vm_visible_type(builder->vm, call.arguments[0]->type));
@@ -27,22 +21,18 @@ static Value *callee_type(Builder *builder, Call call)
 
 static Value *is_a(Builder *builder, Call call)
 {
-    VmType *type = value_as_type(builder, call.arguments[1]);
-    return type ? value_test(builder, call.arguments[0], type) : not_a_type(builder, call, 1);
+    return value_test(builder, call.arguments[0], value_as_type(builder, call.arguments[1]));
 }
 
 static Value *type_assert(Builder *builder, Call call)
 {
     VmType *type = value_as_type(builder, call.arguments[1]);
-    return type ? value_check(builder, call.arguments[0], type, "typeassert")
-                : not_a_type(builder, call, 1);
+    return value_check(builder, call.arguments[0], type, "typeassert");
 }
 
 static Value *convert(Builder *builder, Call call)
 {
     VmType *type = value_as_type(builder, call.arguments[0]);
-    if (!type)
-        return not_a_type(builder, call, 0);
     Value *value = call.arguments[1], *fits = value_test(builder, value, type);
     if (value_is_constant(builder, fits) && value_bits(builder, fits).u)
         return value;
@@ -62,13 +52,12 @@ static Value *convert(Builder *builder, Call call)
 static Value *apply_type(Builder *builder, Call call)
 {
     VmType *head = value_as_type(builder, call.arguments[0]), *parameters[call.count];
-    if (!head)
-        return not_a_type(builder, call, 0);
     for (int i = 1; i < call.count; i++) {
         if (!value_is_constant(builder, call.arguments[i]))
             return call_with_constant(builder, call, -1);
         if (!(parameters[i - 1] = value_as_parameter(builder, call.arguments[i])))
-            return not_a_type(builder, call, i);
+            return value_check(builder, call.arguments[i], builder->vm->types.data_type,
+                               "_apply_type");
     }
     VmType *applied = vm_apply_type(builder->vm, head, parameters, call.count - 1);
     if (applied)
@@ -83,8 +72,6 @@ static Value *of_two_types(Builder *builder, Call call)
 {
     VmType *a = value_as_type(builder, call.arguments[0]),
            *b = value_as_type(builder, call.arguments[1]);
-    if (!a || !b)
-        return not_a_type(builder, call, a != NULL);
     return call.builtin->variant ? value_of(builder, vm_common_supertype(builder->vm, a, b))
                                  : value_of_bool(builder, vm_subtype(builder->vm, a, b));
 }
@@ -114,8 +101,6 @@ static VmType fields_of(Builder *builder, VmType *type)
 static Value *field_fact(Builder *builder, Call call)
 {
     VmType *type = value_as_type(builder, call.arguments[0]);
-    if (!type)
-        return not_a_type(builder, call, 0);
     if (!value_is_constant(builder, call.arguments[1]))
         return call_with_constant(builder, call, 1);
     VmType fields = fields_of(builder, type);
@@ -178,8 +163,6 @@ static Value *type_fact(Builder *builder, Call call)
 {
     VmRuntime *vm = builder->vm;
     VmType *type = value_as_type(builder, call.arguments[0]);
-    if (!type)
-        return not_a_type(builder, call, 0);
     VmType *body = vm_without_where(vm_lay_out(vm, type));
     const VmFamily *family = body->kind == VM_TYPE_DATA ? body->family : NULL;
     if (!family && call.builtin->variant >= NAME)
@@ -225,28 +208,28 @@ static Value *type_fact(Builder *builder, Call call)
 const VmBuiltin vm_type_builtins[] = {
     {"typeof", type_of, 1, 1, ALL_EXACT, 0},
     {"_callee_type", callee_type, 1, 1, ALL_EXACT, 0},
-    {"isa", is_a, 2, 2, 2, 0},
-    {"typeassert", type_assert, 2, 2, 2, 0},
-    {"_convert", convert, 2, 2, 1, 0},
-    {"_apply_type", apply_type, 1, ANY_COUNT, ALL_EXACT, 0},
-    {"<:", of_two_types, 2, 2, ALL_EXACT, false},
-    {"_type_join", of_two_types, 2, 2, ALL_EXACT, true},
-    {"fieldtype", field_fact, 2, 2, ALL_EXACT, false},
-    {"_field_offset", field_fact, 2, 2, ALL_EXACT, true},
-    {"_type_size", type_fact, 1, 1, ALL_EXACT, SIZE},
-    {"_type_alignment", type_fact, 1, 1, ALL_EXACT, ALIGNMENT},
-    {"_has_julia_layout", type_fact, 1, 1, ALL_EXACT, AS_IN_JULIA},
-    {"_field_count", type_fact, 1, 1, ALL_EXACT, FIELD_COUNT},
-    {"_field_names", type_fact, 1, 1, ALL_EXACT, FIELD_NAMES},
-    {"_union_members", type_fact, 1, 1, ALL_EXACT, MEMBERS},
-    {"_is_plain", type_fact, 1, 1, ALL_EXACT, PLAIN},
-    {"_is_concrete", type_fact, 1, 1, ALL_EXACT, CONCRETE},
-    {"_is_mutable", type_fact, 1, 1, ALL_EXACT, MUTABLE},
-    {"_is_abstract", type_fact, 1, 1, ALL_EXACT, ABSTRACT},
-    {"_is_in_library", type_fact, 1, 1, ALL_EXACT, IN_LIBRARY},
-    {"_type_name", type_fact, 1, 1, ALL_EXACT, NAME},
-    {"_type_parameters", type_fact, 1, 1, ALL_EXACT, PARAMETERS},
-    {"_type_wrapper", type_fact, 1, 1, ALL_EXACT, WRAPPER},
-    {"_supertype", type_fact, 1, 1, ALL_EXACT, SUPERTYPE},
+    {"isa", is_a, 2, 2, SECOND, 0, .types = SECOND},
+    {"typeassert", type_assert, 2, 2, SECOND, 0, .types = SECOND},
+    {"_convert", convert, 2, 2, FIRST, 0, .types = FIRST},
+    {"_apply_type", apply_type, 1, ANY_COUNT, ALL_EXACT, 0, .types = FIRST},
+    {"<:", of_two_types, 2, 2, ALL_EXACT, false, .types = FIRST | SECOND},
+    {"_type_join", of_two_types, 2, 2, ALL_EXACT, true, .types = FIRST | SECOND},
+    {"fieldtype", field_fact, 2, 2, ALL_EXACT, false, .types = FIRST},
+    {"_field_offset", field_fact, 2, 2, ALL_EXACT, true, .types = FIRST},
+    {"_type_size", type_fact, 1, 1, ALL_EXACT, SIZE, .types = FIRST},
+    {"_type_alignment", type_fact, 1, 1, ALL_EXACT, ALIGNMENT, .types = FIRST},
+    {"_has_julia_layout", type_fact, 1, 1, ALL_EXACT, AS_IN_JULIA, .types = FIRST},
+    {"_field_count", type_fact, 1, 1, ALL_EXACT, FIELD_COUNT, .types = FIRST},
+    {"_field_names", type_fact, 1, 1, ALL_EXACT, FIELD_NAMES, .types = FIRST},
+    {"_union_members", type_fact, 1, 1, ALL_EXACT, MEMBERS, .types = FIRST},
+    {"_is_plain", type_fact, 1, 1, ALL_EXACT, PLAIN, .types = FIRST},
+    {"_is_concrete", type_fact, 1, 1, ALL_EXACT, CONCRETE, .types = FIRST},
+    {"_is_mutable", type_fact, 1, 1, ALL_EXACT, MUTABLE, .types = FIRST},
+    {"_is_abstract", type_fact, 1, 1, ALL_EXACT, ABSTRACT, .types = FIRST},
+    {"_is_in_library", type_fact, 1, 1, ALL_EXACT, IN_LIBRARY, .types = FIRST},
+    {"_type_name", type_fact, 1, 1, ALL_EXACT, NAME, .types = FIRST},
+    {"_type_parameters", type_fact, 1, 1, ALL_EXACT, PARAMETERS, .types = FIRST},
+    {"_type_wrapper", type_fact, 1, 1, ALL_EXACT, WRAPPER, .types = FIRST},
+    {"_supertype", type_fact, 1, 1, ALL_EXACT, SUPERTYPE, .types = FIRST},
     {0},
 };
