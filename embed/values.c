@@ -112,7 +112,7 @@ void *embed_import(EmbedCall *call, const sp_value *value)
     case SP_BOOL:
         return vm->booleans[value->boolean];
     case SP_INTEGER:
-        return vm_box_integer(thread, value->integer);
+        return vm_box(thread, thread->vm->types.int64, &value->integer);
     case SP_FLOAT:
         return vm_box(thread, vm->types.float64, &value->real);
     case SP_POINTER:

@@ -95,9 +95,10 @@ bool vm_raise_undefined(VmThread *thread, const char *name)
 
 bool vm_raise_bounds(VmThread *thread, void *object, int64_t index)
 {
-    void *arguments[] = {
-        object, may_throw(thread, "BoundsError", NULL) ? vm_box_integer(thread, index) : NULL};
-    return arguments[1] && vm_raise(thread, "_bounds_error", arguments, 2);
+    void *boxed = may_throw(thread, "BoundsError", NULL)
+                      ? vm_box(thread, thread->vm->types.int64, &index)
+                      : NULL;
+    return boxed && vm_raise(thread, "_bounds_error", (void *[]){object, boxed}, 2);
 }
 
 bool vm_allocation_failed(VmThread *thread)

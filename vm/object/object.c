@@ -8,7 +8,7 @@
 // While pointers are observed, such objects take the slow path, where some get pages of their own.
 void vm_allow_alone(const VmRuntime *vm, VmType *type)
 {
-    if (!(vm->options.gc.observer.events & GC_EVENT_BIT(GC_EVENT_POINTER_PASSED)))
+    if (!vm_observes(vm, GC_EVENT_POINTER_PASSED))
         return;
     type->layout.may_be_alone = true;
     type->size_class = GC_SLOW_CLASS;
@@ -95,11 +95,6 @@ void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes)
     if (type->instance)
         return type->instance;
     return memcpy(vm_allocate_permanent(vm, type, type->size), bytes, type->size);
-}
-
-void *vm_box_integer(VmThread *thread, int64_t value)
-{
-    return vm_box(thread, thread->vm->types.int64, &value);
 }
 
 void *vm_get_field(VmThread *thread, void *object, int index)
@@ -298,11 +293,4 @@ const char *vm_intern(VmRuntime *vm, const char *bytes, size_t length)
 const char *vm_name(VmRuntime *vm, const char *text)
 {
     return vm_intern(vm, text, strlen(text));
-}
-
-VmString *vm_new_symbol(VmThread *thread, const char *bytes, size_t length)
-{
-    vm_lock_compiler(thread);
-    const char *name = vm_intern(thread->vm, bytes, length);
-    return vm_unlock_within_budget(thread) ? vm_symbol_of(name) : NULL;
 }

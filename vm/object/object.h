@@ -59,7 +59,6 @@ void *vm_copy_value(void *to, const void *from, const VmType *type); // With no 
 void *vm_box_word(VmThread *thread, VmType *type, VmSlot word); // Its first; the others are zero.
 void *vm_allocate_permanent(VmRuntime *vm, VmType *type, size_t size);
 void *vm_box_permanent(VmRuntime *vm, VmType *type, const void *bytes);
-void *vm_box_integer(VmThread *thread, int64_t value);
 void *vm_get_field(VmThread *thread, void *object, int index); // From 0. The object is rooted.
 // The elements are rooted. A caller whose count is fixed may keep the `last` type, to save a lock.
 void *vm_new_tuple(VmThread *thread, void *const *elements, int count, _Atomic(VmType *) *last);
@@ -69,7 +68,6 @@ bool vm_is_well_typed(void *runtime, const void *object);             // For the
 
 VmString *vm_new_string(VmThread *thread, const char *bytes, size_t length); // NULL bytes: zeroes.
 VmString *vm_literal_string(VmRuntime *vm, const char *bytes, size_t length, bool is_shared);
-VmString *vm_new_symbol(VmThread *thread, const char *bytes, size_t length);
 // A name is the bytes of a symbol. This needs the compiler's lock.
 const char *vm_intern(VmRuntime *vm, const char *bytes, size_t length);
 const char *vm_name(VmRuntime *vm, const char *text);

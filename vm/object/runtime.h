@@ -115,8 +115,8 @@ struct VmRuntime {
     Budget budget;
     Arena arena;
     Table symbols, literals, places, interned_types, distinct_wheres, closures, feedback;
-    LIST_OF(VmType *) length_list;
-    _Atomic(VmType **) lengths; // The items of `length_list`, for readers without the lock.
+    LIST_OF(VmType *) length_list; // The parameters 0, 1, 2..., as far as the longest tuple type.
+    _Atomic(VmType **) lengths;    // The items of `length_list`, for readers without the lock.
     int32_t type_count;
     uint64_t world,
         definitions; // The changes to methods, and the program's definitions and closures.

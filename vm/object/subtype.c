@@ -157,7 +157,7 @@ static bool tuple_subtype(Solver *solver, VmType *sub, VmType *super)
     if (!rest || rest->count == 1)
         return true;
     if (!sub_rest)
-        return equal(solver, vm_known_length(solver->vm, sub_fixed - fixed), rest->parameters[1]);
+        return equal(solver, solver->vm->lengths[sub_fixed - fixed], rest->parameters[1]);
     return equal(solver, sub_rest->count == 2 ? sub_rest->parameters[1] : rest->parameters[1],
                  rest->parameters[1]);
 }

@@ -68,19 +68,20 @@ static VmType *intern(VmRuntime *vm, Key key)
     return type;
 }
 
+static VmType *integer_parameter(VmRuntime *vm, int64_t value)
+{
+    VmSlot box[] = {{.p = vm->types.int64}, {.i = value}};
+    return vm_value_type(vm, &box[1]);
+}
+
 // Subtyping may have to name the N of any tuple type, and cannot make types itself.
 static void know_lengths(VmRuntime *vm, int longest)
 {
     if (vm->length_list.count > longest)
         return;
     while (vm->length_list.count <= longest)
-        LIST_PUSH(&vm->arena, vm->length_list, vm_integer_parameter(vm, vm->length_list.count));
+        LIST_PUSH(&vm->arena, vm->length_list, integer_parameter(vm, vm->length_list.count));
     vm->lengths = vm->length_list.items;
-}
-
-VmType *vm_known_length(const VmRuntime *vm, int length)
-{
-    return vm->lengths[length];
 }
 
 static bool is_same_where(const void *item, const void *wanted)
@@ -347,15 +348,9 @@ bool vm_can_be_parameter(const VmRuntime *vm, const void *object)
     return type->is_inline || type->is_kind || type == vm->types.symbol;
 }
 
-VmType *vm_integer_parameter(VmRuntime *vm, int64_t value)
-{
-    VmSlot box[] = {{.p = vm->types.int64}, {.i = value}};
-    return vm_value_type(vm, &box[1]);
-}
-
 VmType *vm_vector_type(VmRuntime *vm, VmType *element)
 {
-    VmType *parameters[] = {element, vm_integer_parameter(vm, 1)};
+    VmType *parameters[] = {element, integer_parameter(vm, 1)};
     return vm_lay_out(vm, vm_data_type(vm, vm->array_family, parameters, 2));
 }
 

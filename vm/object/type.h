@@ -213,9 +213,6 @@ VmType *vm_variable_type(VmRuntime *vm, const char *name, VmType *lower, VmType 
 VmType *vm_vararg_type(VmRuntime *vm, VmType *element, VmType *count);
 VmType *vm_value_type(VmRuntime *vm, const void *object);
 bool vm_can_be_parameter(const VmRuntime *vm, const void *object);
-VmType *vm_integer_parameter(VmRuntime *vm, int64_t value);
-// The parameter for a length up to that of the longest tuple type so far. It needs no lock.
-VmType *vm_known_length(const VmRuntime *vm, int length);
 VmType *vm_vector_type(VmRuntime *vm, VmType *element);
 VmType *vm_substitute(VmRuntime *vm, VmType *type, VmType **variables, VmType **values, int count);
 // `head{parameters...}`, or NULL if they do not fit it.

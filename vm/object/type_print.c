@@ -68,8 +68,7 @@ static void print_tuple(Printer *printer, VmType *type)
         uniform &= elements[i] == elements[0];
     if (uniform) {
         fputs("NTuple", printer->out);
-        print_list(printer, (VmType *[]){vm_known_length(printer->vm, type->count), elements[0]},
-                   2);
+        print_list(printer, (VmType *[]){printer->vm->lengths[type->count], elements[0]}, 2);
     } else if (type->count == 1 && elements[0]->kind == VM_TYPE_VARARG && elements[0]->count == 2) {
         fputs("NTuple", printer->out);
         print_list(printer, (VmType *[]){elements[0]->parameters[1], elements[0]->parameters[0]},
@@ -98,8 +97,7 @@ static void print_named_tuple(Printer *printer, VmType *type)
 // Arrays of one dimension go by their aliases.
 static const char *vector_alias(const VmRuntime *vm, const VmType *type)
 {
-    if (!type->family->in_library || type->count != 2 ||
-        type->parameters[1] != vm_known_length(vm, 1))
+    if (!type->family->in_library || type->count != 2 || type->parameters[1] != vm->lengths[1])
         return NULL;
     if (type->family == vm->array_family)
         return "Vector";

@@ -6,14 +6,10 @@ static bool is_vector(const Builder *builder, const Value *value)
     return value->type->family == builder->vm->array_family;
 }
 
-static IrRegister load(Builder *builder, VmType *type, IrRegister address, size_t offset)
-{
-    return value_load(builder, type, address, (int64_t)offset)->reg;
-}
-
 static IrRegister buffer_of(Builder *builder, const Value *vector)
 {
-    return load(builder, builder->vm->types.any, vector->reg, offsetof(VmVector, buffer));
+    return value_load(builder, builder->vm->types.any, vector->reg, offsetof(VmVector, buffer))
+        ->reg;
 }
 
 static bool create(VmThread *thread, VmSlot *slots)
@@ -56,13 +52,13 @@ static Value *buffer(Builder *builder, Call call)
     return value_in(builder, builder->vm->types.any, buffer_of(builder, call.arguments[0]));
 }
 
-static Value *address_in(Builder *builder, const Value *object, size_t offset)
+static Value *address_in(Builder *builder, IrRegister object, int64_t offset)
 {
     // It is never the object's own register, which is a root.
-    IrInstruction add = {VM_ADD, .operands = {object->reg, build_word(builder, (int64_t)offset)}};
+    IrInstruction add = {VM_ADD, .operands = {object, build_word(builder, offset)}};
     return value_in(builder, builder->vm->types.raw_pointer,
-                    value_is_constant(builder, object)
-                        ? build_word(builder, value_bits(builder, object).i + (int64_t)offset)
+                    ir_is_constant(&builder->ir, object)
+                        ? build_word(builder, builder->ir.registers.items[object].value.i + offset)
                         : build_result(builder, VM_UINT64, add));
 }
 
@@ -70,7 +66,7 @@ static Value *data(Builder *builder, Call call)
 {
     Value *value = call.arguments[0];
     if (value_is_text(builder, value))
-        return address_in(builder, value, offsetof(VmString, bytes));
+        return address_in(builder, value->reg, offsetof(VmString, bytes));
     if (!is_vector(builder, value))
         return call_mismatch(builder, call);
     return value_load(builder, builder->vm->types.raw_pointer, buffer_of(builder, value),
@@ -166,8 +162,9 @@ static Value *set(Builder *builder, Call call)
     bool has_references = !part.type->is_inline || part.type->layout.reference_count;
     IrRegister storage = has_references ? buffer_of(builder, vector) : 0,
                address = element_address(builder, vector, index, storage);
-    value_store(builder, part.type, stored, address, part.offset,
-                storage ? load(builder, vm->types.any, storage, offsetof(VmBuffer, owner)) : 0);
+    IrRegister owner =
+        storage ? value_load(builder, vm->types.any, storage, offsetof(VmBuffer, owner))->reg : 0;
+    value_store(builder, part.type, stored, address, part.offset, owner);
     return vector;
 }
 
@@ -209,9 +206,7 @@ static Value *store_plain(Builder *builder, Call call)
 
 static Value *address(Builder *builder, Call call)
 {
-    return address_in(
-        builder, value_in(builder, builder->vm->types.any, value_box(builder, call.arguments[0])),
-        0);
+    return address_in(builder, value_box(builder, call.arguments[0]), 0);
 }
 
 // Gives its argument, a pointer that the script has taken from an object.
@@ -234,7 +229,9 @@ static Value *object(Builder *builder, Call call)
 static bool intern(VmThread *thread, VmSlot *slots)
 {
     const VmString *text = slots[0].p;
-    return vm_return(slots, vm_new_symbol(thread, text->bytes, (size_t)text->length));
+    vm_lock_compiler(thread);
+    slots[0].p = vm_symbol_of(vm_intern(thread->vm, text->bytes, (size_t)text->length));
+    return vm_unlock_within_budget(thread);
 }
 
 static Value *symbol(Builder *builder, Call call)

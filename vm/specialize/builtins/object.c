@@ -148,14 +148,6 @@ static Value *pick(Builder *builder, Value *tuple, Value *index)
     return picked;
 }
 
-static Value *load_field(Builder *builder, Value *object, int index)
-{
-    const VmField *field = &object->type->fields[index];
-    if (object->type->family->is_mutable)
-        build_switch_point(builder, object->reg);
-    return value_load(builder, field->type, object->reg, field->offset);
-}
-
 static Value *get_field(Builder *builder, Call call)
 {
     Value *object = call.arguments[0], *field = call.arguments[1];
@@ -170,7 +162,10 @@ static Value *get_field(Builder *builder, Call call)
         return no_field(builder, object, field);
     if (object->form == FORM_FIELDS)
         return object->parts[index];
-    Value *value = load_field(builder, object, index);
+    if (object->type->family->is_mutable)
+        build_switch_point(builder, object->reg);
+    const VmField *source = &object->type->fields[index];
+    Value *value = value_load(builder, source->type, object->reg, source->offset);
     if (index >= object->type->family->always_initialized)
         build_for_references(builder, VM_CHECK_DEFINED, value);
     return vm_is_bottom(value->type) ? build_unreachable(builder) : value;
