@@ -37,17 +37,13 @@ static Unknown *find_unknown(Solver *solver, const VmType *type)
     return unknown;
 }
 
-static void add_unknown(Solver *solver, Unknown *unknown)
+// Gives the solver for the scope of one more unknown.
+static Solver with_unknown(Solver solver, Unknown *unknown)
 {
-    unknown->outer = solver->innermost;
-    solver->innermost = unknown;
-    solver->count++;
-}
-
-static void drop_unknown(Solver *solver)
-{
-    solver->innermost = solver->innermost->outer;
-    solver->count--;
+    unknown->outer = solver.innermost;
+    solver.innermost = unknown;
+    solver.count++;
+    return solver;
 }
 
 static bool is_below_bound(Solver *solver, const Unknown *unknown, VmType *type)
@@ -121,10 +117,8 @@ static bool equal(Solver *solver, VmType *a, VmType *b)
             !equal(solver, a->variable->lower, b->variable->lower))
             return false;
         Unknown renamed = {.variable = b->variable, .equals = a->variable};
-        add_unknown(solver, &renamed);
-        bool same = equal(solver, a->body, b->body);
-        drop_unknown(solver);
-        return same;
+        Solver inner = with_unknown(*solver, &renamed);
+        return equal(&inner, a->body, b->body);
     }
     if (a->count != b->count || (a->kind == VM_TYPE_DATA && a->family != b->family))
         return false;
@@ -181,14 +175,12 @@ static bool data_subtype(Solver *solver, VmType *sub, VmType *super)
 
 static bool where_subtype(Solver *solver, VmType *sub, VmType *super)
 {
-    int index = solver->count;
     Unknown unknown = {.variable = super->variable};
-    add_unknown(solver, &unknown);
+    Solver inner = with_unknown(*solver, &unknown);
     VmType *value = NULL;
-    bool holds = subtype(solver, sub, super->body) && solve(solver, &unknown, &value);
-    drop_unknown(solver);
-    if (index < solver->wanted)
-        solver->values[index] = value;
+    bool holds = subtype(&inner, sub, super->body) && solve(solver, &unknown, &value);
+    if (solver->count < solver->wanted)
+        solver->values[solver->count] = value;
     return holds;
 }
 
