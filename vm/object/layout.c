@@ -37,17 +37,17 @@ uint32_t vm_stored_size(const VmType *type)
     return type->is_inline ? type->size : sizeof(void *);
 }
 
-static void find_fields(VmRuntime *vm, VmType *type)
+void vm_find_fields(VmRuntime *vm, Arena *arena, VmType *type)
 {
     VmFamily *family = type->family;
-    VmType *tuple = family == vm->tuple_family ? type : NULL;
+    VmType *tuple = vm_is_fixed_tuple(vm, type) ? type : NULL;
     VmString **names = NULL;
-    if (family == vm->named_tuple_family) {
+    if (family == vm->named_tuple_family && type->is_exact) {
         tuple = type->parameters[1];
         names = type->parameters[0]->value;
     }
     type->field_count = tuple ? tuple->count : family->field_count;
-    type->fields = ARENA_NEW(&vm->arena, VmField, type->field_count);
+    type->fields = ARENA_NEW(arena, VmField, type->field_count);
     for (int i = 0; i < type->field_count; i++) {
         VmField *field = &type->fields[i];
         field->name = names ? names[i]->bytes : family->field_names ? family->field_names[i] : NULL;
@@ -91,7 +91,7 @@ static bool is_made_of_scalars(VmRuntime *vm, VmType *type, int depth)
     if (type->is_laid_out)
         return type->alignment && !type->layout.reference_count;
     if (!type->fields && !type->family->is_scalar)
-        find_fields(vm, type);
+        vm_find_fields(vm, &vm->arena, type);
     for (int i = 0; i < type->field_count; i++)
         if (!is_made_of_scalars(vm, type->fields[i].type, depth + 1))
             return false;
@@ -206,7 +206,7 @@ static VmType *lay_out(VmRuntime *vm, VmType *type, int depth)
         return type;
     }
     family->has_layout = true;
-    find_fields(vm, type);
+    vm_find_fields(vm, &vm->arena, type);
     limit_parts(vm, type, depth);
     place_fields(vm, type);
     type->size_class = gc_size_class(type->size);

@@ -227,6 +227,7 @@ bool vm_mentions(const VmType *type, const VmType *variable);
 
 // layout.c
 VmType *vm_lay_out(VmRuntime *vm, VmType *type);
+void vm_find_fields(VmRuntime *vm, Arena *arena, VmType *type); // Only their names and types.
 bool vm_is_plain(VmRuntime *vm, VmType *type);
 uint32_t vm_stored_size(const VmType *type); // In a field or a vector, once laid out.
 // How Julia stores a value of this type in a field or a vector, without a union's tag.

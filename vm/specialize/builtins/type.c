@@ -79,22 +79,14 @@ static Value *of_two_types(Builder *builder, Call call)
 // The fields of a type that need not be exact, as far as they are known.
 static VmType fields_of(Builder *builder, VmType *type)
 {
-    VmRuntime *vm = builder->vm;
-    VmType *body = vm_without_where(type), known = {.is_exact = true};
-    if (type->is_exact || body->kind != VM_TYPE_DATA)
-        return type->is_exact ? *vm_lay_out(vm, type) : known;
-    const VmFamily *family = body->family;
-    bool is_tuple = vm_is_fixed_tuple(vm, body);
-    known.field_count = is_tuple ? body->count : family->field_count;
-    known.fields = ARENA_NEW(builder->arena, VmField, known.field_count);
-    for (int i = 0; i < known.field_count; i++) {
-        VmType *field =
-            is_tuple ? body->parameters[i]
-                     : vm_substitute(vm, family->field_types[i], family->template->parameters,
-                                     body->parameters, body->count);
-        known.fields[i] = (VmField){family->field_names ? family->field_names[i] : NULL,
-                                    vm_rewrap(vm, type, field), 0};
-    }
+    if (type->is_exact)
+        return *vm_lay_out(builder->vm, type);
+    VmType known = *vm_without_where(type);
+    if (known.kind == VM_TYPE_DATA)
+        vm_find_fields(builder->vm, builder->arena, &known);
+    for (int i = 0; i < known.field_count; i++)
+        known.fields[i].type = vm_rewrap(builder->vm, type, known.fields[i].type);
+    known.is_exact = true;
     return known;
 }
 
