@@ -453,20 +453,13 @@ VmType *vm_visible_type(VmRuntime *vm, VmType *type)
 {
     if (type->is_guess)
         return vm->types.any;
-    if (type->kind == VM_TYPE_UNION && type->count) {
-        VmType *members[type->count];
-        for (int i = 0; i < type->count; i++)
-            members[i] = vm_visible_type(vm, type->parameters[i]);
-        return vm_union_type(vm, members, type->count);
-    }
-    if (type->kind != VM_TYPE_DATA || type->count == 0)
-        return type;
-    if (type->family == vm->type_family && type->is_exact)
+    if (type->is_exact && type->family == vm->type_family)
         return vm_type_of(type->parameters[0]);
-    if (type->family != vm->tuple_family)
+    bool is_tuple = type->kind == VM_TYPE_DATA && type->family == vm->tuple_family;
+    if (type->count == 0 || !(is_tuple || type->kind == VM_TYPE_UNION))
         return type;
-    VmType *elements[type->count];
+    VmType *parts[type->count];
     for (int i = 0; i < type->count; i++)
-        elements[i] = vm_visible_type(vm, type->parameters[i]);
-    return vm_tuple_type(vm, elements, type->count);
+        parts[i] = vm_visible_type(vm, type->parameters[i]);
+    return (is_tuple ? vm_tuple_type : vm_union_type)(vm, parts, type->count);
 }
