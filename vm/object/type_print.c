@@ -66,13 +66,11 @@ static void print_tuple(Printer *printer, VmType *type)
     bool uniform = type->count > 3;
     for (int i = 1; i < type->count; i++)
         uniform &= elements[i] == elements[0];
-    if (uniform) {
+    if (uniform ||
+        (type->count == 1 && elements[0]->kind == VM_TYPE_VARARG && elements[0]->count == 2)) {
+        VmType *length = uniform ? printer->vm->lengths[type->count] : elements[0]->parameters[1];
         fputs("NTuple", printer->out);
-        print_list(printer, (VmType *[]){printer->vm->lengths[type->count], elements[0]}, 2);
-    } else if (type->count == 1 && elements[0]->kind == VM_TYPE_VARARG && elements[0]->count == 2) {
-        fputs("NTuple", printer->out);
-        print_list(printer, (VmType *[]){elements[0]->parameters[1], elements[0]->parameters[0]},
-                   2);
+        print_list(printer, (VmType *[]){length, vm_tuple_element(type, 0)}, 2);
     } else {
         fputs(type->count ? "Tuple" : "Tuple{}", printer->out);
         print_list(printer, elements, type == printer->vm->types.tuple ? 0 : type->count);
