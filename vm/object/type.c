@@ -68,19 +68,20 @@ static VmType *intern(VmRuntime *vm, Key key)
     return type;
 }
 
+static VmType *integer_parameter(VmRuntime *vm, int64_t value)
+{
+    VmSlot box[] = {{.p = vm->types.int64}, {.i = value}};
+    return vm_value_type(vm, &box[1]);
+}
+
 // Subtyping may have to name the N of any tuple type, and cannot make types itself.
 static void know_lengths(VmRuntime *vm, int longest)
 {
     if (vm->length_list.count > longest)
         return;
     while (vm->length_list.count <= longest)
-        LIST_PUSH(&vm->arena, vm->length_list, vm_integer_parameter(vm, vm->length_list.count));
+        LIST_PUSH(&vm->arena, vm->length_list, integer_parameter(vm, vm->length_list.count));
     vm->lengths = vm->length_list.items;
-}
-
-VmType *vm_known_length(const VmRuntime *vm, int length)
-{
-    return vm->lengths[length];
 }
 
 static bool is_same_where(const void *item, const void *wanted)
@@ -347,15 +348,9 @@ bool vm_can_be_parameter(const VmRuntime *vm, const void *object)
     return type->is_inline || type->is_kind || type == vm->types.symbol;
 }
 
-VmType *vm_integer_parameter(VmRuntime *vm, int64_t value)
-{
-    VmSlot box[] = {{.p = vm->types.int64}, {.i = value}};
-    return vm_value_type(vm, &box[1]);
-}
-
 VmType *vm_vector_type(VmRuntime *vm, VmType *element)
 {
-    VmType *parameters[] = {element, vm_integer_parameter(vm, 1)};
+    VmType *parameters[] = {element, integer_parameter(vm, 1)};
     return vm_lay_out(vm, vm_data_type(vm, vm->array_family, parameters, 2));
 }
 
@@ -458,20 +453,13 @@ VmType *vm_visible_type(VmRuntime *vm, VmType *type)
 {
     if (type->is_guess)
         return vm->types.any;
-    if (type->kind == VM_TYPE_UNION && type->count) {
-        VmType *members[type->count];
-        for (int i = 0; i < type->count; i++)
-            members[i] = vm_visible_type(vm, type->parameters[i]);
-        return vm_union_type(vm, members, type->count);
-    }
-    if (type->kind != VM_TYPE_DATA || type->count == 0)
-        return type;
-    if (type->family == vm->type_family && type->is_exact)
+    if (type->is_exact && type->family == vm->type_family)
         return vm_type_of(type->parameters[0]);
-    if (type->family != vm->tuple_family)
+    bool is_tuple = type->kind == VM_TYPE_DATA && type->family == vm->tuple_family;
+    if (type->count == 0 || !(is_tuple || type->kind == VM_TYPE_UNION))
         return type;
-    VmType *elements[type->count];
+    VmType *parts[type->count];
     for (int i = 0; i < type->count; i++)
-        elements[i] = vm_visible_type(vm, type->parameters[i]);
-    return vm_tuple_type(vm, elements, type->count);
+        parts[i] = vm_visible_type(vm, type->parameters[i]);
+    return (is_tuple ? vm_tuple_type : vm_union_type)(vm, parts, type->count);
 }

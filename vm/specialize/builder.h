@@ -78,8 +78,9 @@ struct Builder {
 
 // Where several paths meet.
 typedef struct Join {
-    Frame *frame; // Whose variables may differ between the paths, or NULL.
-    VmType *type; // If set, the result has this type, in its usual form.
+    Frame *frame;   // Whose variables may differ between the paths, or NULL.
+    VmType *type;   // If set, the result has this type, in its usual form.
+    bool is_unused; // The result is `nothing`, whatever the paths give.
     IrBlock *handler, *preheader;
     LIST_OF(struct Edge {
         IrBlock *block;
@@ -136,13 +137,19 @@ IrRegister build_result(Builder *builder, VmScalar scalar, IrInstruction instruc
 IrRegister build_operation(Builder *builder, VmOpcode opcode, VmScalar scalar, IrRegister b,
                            IrRegister c);
 IrRegister build_word(Builder *builder, int64_t value);
+IrRegister build_equals(Builder *builder, IrRegister reg, int64_t value);
+// Builds one such instruction for each reference in `value`.
+void build_for_references(Builder *builder, VmOpcode opcode, const Value *value);
 void build_jump(Builder *builder, IrBlock *to);
 void build_start(Builder *builder, IrBlock *block); // Jumps to the block, and enters it.
-IrBlock *build_branch(Builder *builder,
-                      IrRegister condition); // Enters the true side; gives the other.
+// The first enters the true side and gives the false one. The second does the opposite.
+IrBlock *build_branch(Builder *builder, IrRegister condition);
+IrBlock *build_branch_unless(Builder *builder, IrRegister condition);
 Value *build_end(Builder *builder, IrInstruction last);
 Value *build_unreachable(Builder *builder);
-void build_event(Builder *builder, GcEventKind kind, IrRegister subject);
+// Tells an observer, if there is one. A NULL `place` stands for the current one.
+void build_event(Builder *builder, GcEventKind kind, IrRegister subject, const VmPlace *place);
+void build_switch_point(Builder *builder, IrRegister subject); // Before an access that may race.
 // Completes a CALL, CALL_DYNAMIC or CALL_NATIVE. `boxed` says that the result is one reference.
 Value *build_outgoing(Builder *builder, IrInstruction call, Registers arguments, VmType *result,
                       bool boxed);
@@ -175,7 +182,7 @@ Value *value_named_tuple(Builder *builder, const char **names, Value **values, i
 void value_flatten(Builder *builder, Value *value, VmType *type, Registers *out);
 Registers value_stored(Builder *builder, Value *value, VmType *type); // As a field of that type.
 IrRegister value_box(Builder *builder, Value *value);
-IrRegister value_allocate(Builder *builder, VmType *type, Registers leaves);
+IrRegister value_allocate(Builder *builder, Value *contents); // A NULL part stays undefined.
 Value *value_test(Builder *builder, Value *value, VmType *type);
 Value *value_not(Builder *builder, Value *truth);
 Value *value_assume(Builder *builder, Value *value, VmType *type);

@@ -26,9 +26,7 @@ Value *value_split(Builder *builder, Value *value, VmType *cases, VmType *result
     for (int i = 0; i < count; i++) {
         IrBlock *otherwise = NULL;
         if (i < count - 1 && value->form == FORM_UNION)
-            otherwise =
-                build_branch(builder, build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
-                                                      build_word(builder, members[i]->id)));
+            otherwise = build_branch(builder, build_equals(builder, value->reg, members[i]->id));
         else if (i < count - 1)
             otherwise = build_branch(builder, value_test(builder, value, members[i])->reg);
         builder->block->is_cold |= cases->is_guess && i > 0;
@@ -56,30 +54,17 @@ static Value *element_of_boxed(Builder *builder, Value *tuple, int index, VmType
         type);
 }
 
-static void push_zero(Builder *builder, VmScalar scalar, Registers *out)
-{
-    LIST_PUSH(builder->arena, *out, ir_new_constant(&builder->ir, scalar, (VmSlot){0}));
-}
-
-static void push_box(Builder *builder, Value *value, Registers *out)
-{
-    if (value)
-        LIST_PUSH(builder->arena, *out, value_box(builder, value));
-    else
-        push_zero(builder, VM_REFERENCE, out);
-}
-
 static void flatten_fields(Builder *builder, Value *value, VmType *type, Registers *out)
 {
+    if (value && value->form == FORM_UNION)
+        value = value_split(builder, value, value->type, type, NULL, NULL);
     for (int i = 0; i < (type->is_exact ? type->field_count : type->count); i++) {
         VmType *field = type->is_exact ? type->fields[i].type : type->parameters[i];
         Value *part = !value                      ? NULL
                       : value->form == FORM_BOXED ? element_of_boxed(builder, value, i, field)
                                                   : value->parts[i];
-        if (type->is_exact && !field->is_inline)
-            push_box(builder, part, out);
-        else
-            value_flatten(builder, part, field, out);
+        bool is_reference = type->is_exact && !field->is_inline;
+        value_flatten(builder, part, is_reference ? builder->vm->types.any : field, out);
     }
 }
 
@@ -124,34 +109,25 @@ static void flatten_union(Builder *builder, Value *value, VmType *type, Register
 
 void value_flatten(Builder *builder, Value *value, VmType *type, Registers *out)
 {
-    switch (value_form_of(builder->vm, type)) {
-    case FORM_SCALAR:
-        if (value)
-            LIST_PUSH(builder->arena, *out, value->reg);
-        else
-            push_zero(builder, type->family->scalar, out);
-        break;
-    case FORM_BOXED:
-        push_box(builder, value, out);
-        break;
-    case FORM_FIELDS:
-        if (value && value->form == FORM_UNION)
-            value = value_split(builder, value, value->type, type, NULL, NULL);
-        flatten_fields(builder, value, type, out);
-        break;
-    case FORM_UNION:
+    ValueForm form = value_form_of(builder->vm, type);
+    if (form == FORM_UNION) {
         flatten_union(builder, value, type, out);
-        break;
+    } else if (form == FORM_FIELDS) {
+        flatten_fields(builder, value, type, out);
+    } else if (value) {
+        LIST_PUSH(builder->arena, *out,
+                  form == FORM_BOXED ? value_box(builder, value) : value->reg);
+    } else {
+        VmScalar scalar = form == FORM_BOXED ? VM_REFERENCE : type->family->scalar;
+        LIST_PUSH(builder->arena, *out, ir_new_constant(&builder->ir, scalar, (VmSlot){0}));
     }
 }
 
 Registers value_stored(Builder *builder, Value *value, VmType *type)
 {
     Registers registers = {0};
-    if (vm_lay_out(builder->vm, type)->is_inline)
-        value_flatten(builder, value, type, &registers);
-    else
-        push_box(builder, value, &registers);
+    bool is_inline = vm_lay_out(builder->vm, type)->is_inline;
+    value_flatten(builder, value, is_inline ? type : builder->vm->types.any, &registers);
     return registers;
 }
 
@@ -171,8 +147,11 @@ static bool fills_a_word(const VmType *type, int index)
 VM_ASSERT_DISTANCE(NEW, NEW_3, 3);
 
 // The object is new, so its references need no barrier.
-IrRegister value_allocate(Builder *builder, VmType *type, Registers leaves)
+IrRegister value_allocate(Builder *builder, Value *contents)
 {
+    VmType *type = contents->type;
+    Registers leaves = {0};
+    (type->is_inline ? value_flatten : flatten_fields)(builder, contents, type, &leaves);
     IrInstruction allocation = {VM_NEW, .is_removable = !type->family->is_mutable, .k.p = type};
     int filled = 0;
     IrRegister object;
@@ -255,7 +234,7 @@ IrRegister value_box(Builder *builder, Value *value)
         return build_result(
             builder, VM_REFERENCE,
             (IrInstruction){VM_BOX_BOOL, .operands = {value->reg}, .k.p = vm->booleans});
-    return value_allocate(builder, value->type, value_stored(builder, value, value->type));
+    return value_allocate(builder, value);
 }
 
 // Gives 0 if the tag alone cannot tell.
@@ -272,8 +251,7 @@ static IrRegister test_tag(Builder *builder, Value *value, VmType *type)
     IrRegister found = 0;
     for (int i = 0; i < value->count; i++)
         if (inside[i] != by_exclusion) {
-            IrRegister same = build_operation(builder, VM_EQUAL, VM_UINT8, value->reg,
-                                              build_word(builder, value->type->parameters[i]->id));
+            IrRegister same = build_equals(builder, value->reg, value->type->parameters[i]->id);
             found = found ? build_operation(builder, VM_OR, VM_UINT8, found, same) : same;
         }
     return found && by_exclusion ? build_operation(builder, VM_NOT, VM_UINT8, found, 0) : found;
@@ -408,12 +386,8 @@ Value *value_check(Builder *builder, Value *value, VmType *type, const char *con
                            &(Check){type, context});
     VmRuntime *vm = builder->vm;
     Value *fits = value_test(builder, value, type);
-    IrBlock *passed = NULL;
-    if (!value_is_constant(builder, fits)) {
-        IrBlock *failed = build_branch(builder, fits->reg);
-        passed = builder->block;
-        build_enter(builder, failed);
-    }
+    IrBlock *passed =
+        value_is_constant(builder, fits) ? NULL : build_branch_unless(builder, fits->reg);
     Value *arguments[] = {value_of_name(builder, vm_name(vm, context)),
                           value_of(builder, vm_literal_string(vm, "", 0, true)),
                           value_of(builder, type), value};

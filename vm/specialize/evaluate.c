@@ -43,8 +43,7 @@ static Value *read_local(Builder *builder, int variable)
     if (!local->value)
         return undefined(builder, name);
     if (local->defined) {
-        IrBlock *missing = build_branch(builder, local->defined->reg), *present = builder->block;
-        build_enter(builder, missing);
+        IrBlock *present = build_branch_unless(builder, local->defined->reg);
         undefined(builder, name);
         build_enter(builder, present);
         local->defined = NULL;
@@ -80,12 +79,6 @@ static VmBinding *resolve(Builder *builder, const Core *global)
     return library->kind == VM_UNDECLARED && own ? own : library;
 }
 
-static void announce_access(Builder *builder, const VmBinding *binding)
-{
-    if (vm_observes(builder->vm, GC_EVENT_SWITCH_POINT))
-        build_event(builder, GC_EVENT_SWITCH_POINT, build_word(builder, (intptr_t)binding));
-}
-
 static Value *read_global(Builder *builder, VmBinding *binding)
 {
     VmRuntime *vm = builder->vm;
@@ -101,7 +94,7 @@ static Value *read_global(Builder *builder, VmBinding *binding)
         vm_keep_alive(vm, now);
         return value_of(builder, now);
     }
-    announce_access(builder, binding);
+    build_switch_point(builder, build_word(builder, (intptr_t)binding));
     IrRegister object =
         build_result(builder, VM_REFERENCE, (IrInstruction){VM_LOAD_GLOBAL, .k.p = binding});
     Value *value = value_assume(builder, value_in(builder, vm->types.any, object),
@@ -135,7 +128,7 @@ static Value *write_global(Builder *builder, const char *name, Value *value)
     if (!stored)
         return NULL;
     IrRegister object = value_box(builder, stored);
-    announce_access(builder, binding);
+    build_switch_point(builder, build_word(builder, (intptr_t)binding));
     build(builder, (IrInstruction){VM_STORE_GLOBAL, .operands = {object}, .k.p = binding});
     return value;
 }
@@ -175,14 +168,6 @@ static Value *evaluate_block(Builder *builder, const Core *core, bool is_used)
         forget(frame, core);
     frame->scopes = scope.outer;
     return value;
-}
-
-static void keep(Builder *builder, const Value *value)
-{
-    if (value->form == FORM_BOXED)
-        build(builder, (IrInstruction){VM_KEEP, .operands = {value->reg}});
-    for (int i = 0; i < value->count; i++)
-        keep(builder, value->parts[i]);
 }
 
 // Puts each reference of the value in a second register, whose object no collection will move.
@@ -246,7 +231,7 @@ static Value *evaluate_preserve(Builder *builder, const Core *core, bool is_used
             tail[j] = block->code.items[block->code.count + j];
         build_enter(builder, block);
         for (int j = 0; j < count; j++)
-            keep(builder, kept[j]);
+            build_for_references(builder, VM_KEEP, kept[j]);
         for (int j = 0; j < held.count; j++)
             build(builder, (IrInstruction){VM_KEEP, .operands = {held.items[j]}});
         for (int j = 0; j < trailing; j++)

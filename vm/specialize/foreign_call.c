@@ -2,21 +2,14 @@
 #include "vm/interp/foreign_span.h"
 #include "vm/specialize/builder.h"
 
-static bool reject_null(VmThread *thread, VmSlot *slots)
-{
-    (void)slots;
-    return vm_raise(thread, "UndefRefError", NULL, 0);
-}
-
 static IrRegister address_of(Builder *builder, const VmForeignCall *call)
 {
     if (call->symbol)
         return build_result(builder, VM_UINT64,
                             (IrInstruction){VM_SYMBOL, .k.p = call->symbol, .place = call->place});
     IrRegister address = call->address->reg;
-    IrBlock *present = build_branch(
-        builder, build_operation(builder, VM_EQUAL, VM_UINT8, address, build_word(builder, 0)));
-    build_native(builder, reject_null, NULL, builder->vm->types.bottom, NULL, 0);
+    IrBlock *present = build_branch(builder, build_equals(builder, address, 0));
+    build_error(builder, "UndefRefError", NULL, 0);
     build_enter(builder, present);
     return address;
 }
@@ -32,7 +25,7 @@ static bool is_pointer(const VmRuntime *vm, const VmType *type)
 static void announce_pointers(Builder *builder, const VmType *type, const IrRegister *leaves)
 {
     if (type->family == builder->vm->types.raw_pointer->family)
-        build_event(builder, GC_EVENT_POINTER_PASSED, *leaves);
+        build_event(builder, GC_EVENT_POINTER_PASSED, *leaves, NULL);
     for (int i = 0; i < type->field_count; leaves += type->fields[i++].type->leaf_count)
         announce_pointers(builder, type->fields[i].type, leaves);
 }
@@ -91,16 +84,6 @@ static Value *call_directly(Builder *builder, const VmForeignCall *call, IrRegis
     return pair;
 }
 
-// As `build_event`, at the place of the call itself.
-static void announce_call(Builder *builder, const VmForeignCall *call, GcEventKind kind,
-                          IrRegister subject)
-{
-    if (vm_observes(builder->vm, kind))
-        build(builder,
-              (IrInstruction){VM_EVENT, .operands = {subject ? subject : build_word(builder, 0)},
-                              .k.i = kind, .place = call->place});
-}
-
 // Lends the objects that are held for the call. A lender may put copies in place of `leaves`, and
 // may then let go of the originals. Returns whether there is anything to lend.
 static bool begin_loans(Builder *builder, const VmForeignCall *call, Registers *leaves)
@@ -152,9 +135,10 @@ static void announce_entry(Builder *builder, const VmForeignCall *call, const Ir
         announce_pointers(builder, type, leaves);
         if (i == 0 && type->leaf_count == 1 && !is_pointer(builder->vm, type) &&
             !vm_scalar_is_float(type->leaves[0].scalar))
-            build_event(builder, GC_EVENT_NUMBER_PASSED, *leaves);
+            build_event(builder, GC_EVENT_NUMBER_PASSED, *leaves, NULL);
     }
-    announce_call(builder, call, GC_EVENT_CALL_ENTERED, build_word(builder, (intptr_t)call->place));
+    build_event(builder, GC_EVENT_CALL_ENTERED, build_word(builder, (intptr_t)call->place),
+                call->place);
 }
 
 // Whether an observer can let the call go without events; see gc/stop/repeats.h.
@@ -169,11 +153,8 @@ static void announce_unless_repeat(Builder *builder, const VmForeignCall *call,
                                    const IrRegister *leaves)
 {
     IrInstruction test = {VM_IS_REPEAT, .k.p = (void *)call->place, .place = call->place};
-    IrBlock *is_new = build_branch(builder, build_result(builder, VM_UINT8, test));
-    IrBlock *ready = build_block(builder);
-    build_jump(builder, ready);
-    build_enter(builder, is_new);
-    is_new->is_cold = true;
+    IrBlock *ready = build_branch_unless(builder, build_result(builder, VM_UINT8, test));
+    builder->block->is_cold = true;
     if (call->symbol)
         address_of(builder, call);
     announce_entry(builder, call, leaves);
@@ -189,7 +170,7 @@ Value *build_foreign_call(Builder *builder, const VmForeignCall *call)
         is_observed || call->native || !call->symbol || gc_needs_loans(&builder->vm->options.gc)
             ? address_of(builder, call)
             : 0;
-    announce_call(builder, call, GC_EVENT_SWITCH_POINT, 0);
+    build_event(builder, GC_EVENT_SWITCH_POINT, build_word(builder, 0), call->place);
     Registers leaves = {0};
     if (call->native)
         LIST_PUSH(builder->arena, leaves, address);
@@ -206,13 +187,13 @@ Value *build_foreign_call(Builder *builder, const VmForeignCall *call)
     if (may_repeat)
         build(builder, (IrInstruction){VM_CALL_LEFT, .k.p = (void *)call->place});
     else
-        build_event(builder, GC_EVENT_CALL_LEFT, build_word(builder, (intptr_t)call->place));
+        build_event(builder, GC_EVENT_CALL_LEFT, build_word(builder, (intptr_t)call->place), NULL);
     if (result && has_loans)
         result = end_loans(builder, result);
     if (result && vm_observes(builder->vm, GC_EVENT_POINTER_RETURNED) &&
         is_pointer(builder->vm, call->result)) {
         value_flatten(builder, result, result->type, &leaves);
-        build_event(builder, GC_EVENT_POINTER_RETURNED, leaves.items[leaves.count - 1]);
+        build_event(builder, GC_EVENT_POINTER_RETURNED, leaves.items[leaves.count - 1], NULL);
     }
     return result;
 }

@@ -87,6 +87,11 @@ IrRegister build_word(Builder *builder, int64_t value)
     return ir_new_constant(&builder->ir, VM_INT64, (VmSlot){.i = value});
 }
 
+IrRegister build_equals(Builder *builder, IrRegister reg, int64_t value)
+{
+    return build_operation(builder, VM_EQUAL, VM_UINT8, reg, build_word(builder, value));
+}
+
 VM_ASSERT_DISTANCE(SHIFT_LEFT, DIVIDE_BY_POWER, 6);
 
 static bool is_identity(VmOpcode opcode, int64_t c)
@@ -114,6 +119,14 @@ IrRegister build_operation(Builder *builder, VmOpcode opcode, VmScalar scalar, I
     return build_result(builder, scalar, (IrInstruction){opcode, .operands = {b, c}});
 }
 
+void build_for_references(Builder *builder, VmOpcode opcode, const Value *value)
+{
+    if (value->form == FORM_BOXED)
+        build(builder, (IrInstruction){opcode, .operands = {value->reg}});
+    for (int i = 0; i < value->count; i++)
+        build_for_references(builder, opcode, value->parts[i]);
+}
+
 void build_jump(Builder *builder, IrBlock *to)
 {
     build(builder, (IrInstruction){.opcode = VM_JUMP});
@@ -136,6 +149,13 @@ IrBlock *build_branch(Builder *builder, IrRegister condition)
     return from->successors[1];
 }
 
+IrBlock *build_branch_unless(Builder *builder, IrRegister condition)
+{
+    IrBlock *fails = build_branch(builder, condition), *holds = builder->block;
+    build_enter(builder, fails);
+    return holds;
+}
+
 // A block that only raises an error is cold, and does not count against inlining.
 Value *build_end(Builder *builder, IrInstruction last)
 {
@@ -150,12 +170,16 @@ Value *build_unreachable(Builder *builder)
     return build_end(builder, (IrInstruction){.opcode = VM_UNREACHABLE});
 }
 
-void build_event(Builder *builder, GcEventKind kind, IrRegister subject)
+void build_event(Builder *builder, GcEventKind kind, IrRegister subject, const VmPlace *place)
 {
     if (vm_observes(builder->vm, kind))
         build(builder,
-              (IrInstruction){VM_EVENT, .operands = {subject ? subject : build_word(builder, 0)},
-                              .k.i = kind});
+              (IrInstruction){VM_EVENT, .operands = {subject}, .k.i = kind, .place = place});
+}
+
+void build_switch_point(Builder *builder, IrRegister subject)
+{
+    build_event(builder, GC_EVENT_SWITCH_POINT, subject, NULL);
 }
 
 Value *build_outgoing(Builder *builder, IrInstruction call, Registers arguments, VmType *result,

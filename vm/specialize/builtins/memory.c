@@ -6,14 +6,10 @@ static bool is_vector(const Builder *builder, const Value *value)
     return value->type->family == builder->vm->array_family;
 }
 
-static IrRegister load(Builder *builder, VmType *type, IrRegister address, size_t offset)
-{
-    return value_load(builder, type, address, (int64_t)offset)->reg;
-}
-
 static IrRegister buffer_of(Builder *builder, const Value *vector)
 {
-    return load(builder, builder->vm->types.any, vector->reg, offsetof(VmVector, buffer));
+    return value_load(builder, builder->vm->types.any, vector->reg, offsetof(VmVector, buffer))
+        ->reg;
 }
 
 static bool create(VmThread *thread, VmSlot *slots)
@@ -43,7 +39,7 @@ static Value *length(Builder *builder, Call call)
         return value_load(builder, integer, value->reg, offsetof(VmString, length));
     if (!is_vector(builder, value))
         return call_mismatch(builder, call);
-    build_event(builder, GC_EVENT_SWITCH_POINT, value->reg);
+    build_switch_point(builder, value->reg);
     return value_in(
         builder, integer,
         build_result(builder, VM_INT64, (IrInstruction){VM_LENGTH, .operands = {value->reg}}));
@@ -56,13 +52,13 @@ static Value *buffer(Builder *builder, Call call)
     return value_in(builder, builder->vm->types.any, buffer_of(builder, call.arguments[0]));
 }
 
-static Value *address_in(Builder *builder, const Value *object, size_t offset)
+static Value *address_in(Builder *builder, IrRegister object, int64_t offset)
 {
     // It is never the object's own register, which is a root.
-    IrInstruction add = {VM_ADD, .operands = {object->reg, build_word(builder, (int64_t)offset)}};
+    IrInstruction add = {VM_ADD, .operands = {object, build_word(builder, offset)}};
     return value_in(builder, builder->vm->types.raw_pointer,
-                    value_is_constant(builder, object)
-                        ? build_word(builder, value_bits(builder, object).i + (int64_t)offset)
+                    ir_is_constant(&builder->ir, object)
+                        ? build_word(builder, builder->ir.registers.items[object].value.i + offset)
                         : build_result(builder, VM_UINT64, add));
 }
 
@@ -70,7 +66,7 @@ static Value *data(Builder *builder, Call call)
 {
     Value *value = call.arguments[0];
     if (value_is_text(builder, value))
-        return address_in(builder, value, offsetof(VmString, bytes));
+        return address_in(builder, value->reg, offsetof(VmString, bytes));
     if (!is_vector(builder, value))
         return call_mismatch(builder, call);
     return value_load(builder, builder->vm->types.raw_pointer, buffer_of(builder, value),
@@ -123,7 +119,7 @@ static Value *get(Builder *builder, Call call)
     if (!part.type)
         return call_mismatch(builder, call);
     int scalar = part.name ? -1 : only_scalar(part.type);
-    build_event(builder, GC_EVENT_SWITCH_POINT, from->reg);
+    build_switch_point(builder, from->reg);
     Value *value;
     if (scalar >= 0) {
         access.opcode = vm_access(VM_GET_INT8, scalar);
@@ -131,7 +127,7 @@ static Value *get(Builder *builder, Call call)
     } else {
         value = value_load(builder, part.type, element_address(builder, from, index->reg, 0),
                            part.offset);
-        value_check_defined(builder, value);
+        build_for_references(builder, VM_CHECK_DEFINED, value);
     }
     return vm_is_bottom(part.type) ? build_unreachable(builder) : value;
 }
@@ -148,7 +144,7 @@ static Value *set(Builder *builder, Call call)
     if (!value)
         return NULL;
     Registers stored = value_stored(builder, value, part.type);
-    build_event(builder, GC_EVENT_SWITCH_POINT, vector->reg);
+    build_switch_point(builder, vector->reg);
     int scalar = part.name ? -1 : only_scalar(part.type);
     if (!given && scalar >= VM_INT64) {
         build(builder, (IrInstruction){scalar == VM_REFERENCE ? VM_PUSH_REFERENCE : VM_PUSH_WORD,
@@ -166,8 +162,9 @@ static Value *set(Builder *builder, Call call)
     bool has_references = !part.type->is_inline || part.type->layout.reference_count;
     IrRegister storage = has_references ? buffer_of(builder, vector) : 0,
                address = element_address(builder, vector, index, storage);
-    value_store(builder, part.type, stored, address, part.offset,
-                storage ? load(builder, vm->types.any, storage, offsetof(VmBuffer, owner)) : 0);
+    IrRegister owner =
+        storage ? value_load(builder, vm->types.any, storage, offsetof(VmBuffer, owner))->reg : 0;
+    value_store(builder, part.type, stored, address, part.offset, owner);
     return vector;
 }
 
@@ -192,7 +189,7 @@ static Value *load_plain(Builder *builder, Call call)
     VmType *type = value_as_type(builder, call.arguments[0]);
     if (!type || !vm_is_plain(builder->vm, type) || !is_pointer(builder, call.arguments[1]))
         return call_mismatch(builder, call);
-    build_event(builder, GC_EVENT_SWITCH_POINT, call.arguments[1]->reg);
+    build_switch_point(builder, call.arguments[1]->reg);
     return value_load(builder, type, call.arguments[1]->reg, 0);
 }
 
@@ -201,7 +198,7 @@ static Value *store_plain(Builder *builder, Call call)
     Value *pointer = call.arguments[0], *value = call.arguments[1];
     if (!vm_is_plain(builder->vm, value->type) || !is_pointer(builder, pointer))
         return call_mismatch(builder, call);
-    build_event(builder, GC_EVENT_SWITCH_POINT, pointer->reg);
+    build_switch_point(builder, pointer->reg);
     value_store(builder, value->type, value_stored(builder, value, value->type), pointer->reg, 0,
                 0);
     return pointer;
@@ -209,16 +206,14 @@ static Value *store_plain(Builder *builder, Call call)
 
 static Value *address(Builder *builder, Call call)
 {
-    return address_in(
-        builder, value_in(builder, builder->vm->types.any, value_box(builder, call.arguments[0])),
-        0);
+    return address_in(builder, value_box(builder, call.arguments[0]), 0);
 }
 
 // Gives its argument, a pointer that the script has taken from an object.
 static Value *taken(Builder *builder, Call call)
 {
     if (vm_objects_move(builder->vm) && is_pointer(builder, call.arguments[0]))
-        build_event(builder, GC_EVENT_ADDRESS_TAKEN, call.arguments[0]->reg);
+        build_event(builder, GC_EVENT_ADDRESS_TAKEN, call.arguments[0]->reg, NULL);
     return call.arguments[0];
 }
 
@@ -234,7 +229,9 @@ static Value *object(Builder *builder, Call call)
 static bool intern(VmThread *thread, VmSlot *slots)
 {
     const VmString *text = slots[0].p;
-    return vm_return(slots, vm_new_symbol(thread, text->bytes, (size_t)text->length));
+    vm_lock_compiler(thread);
+    slots[0].p = vm_symbol_of(vm_intern(thread->vm, text->bytes, (size_t)text->length));
+    return vm_unlock_within_budget(thread);
 }
 
 static Value *symbol(Builder *builder, Call call)
@@ -255,8 +252,8 @@ const VmBuiltin vm_memory_builtins[] = {
     {"_buffer", buffer, 1, 1, ALL_EXACT, 0},
     {"_data", data, 1, 1, ALL_EXACT, 0},
     {"_get", get, 2, 3, ALL_EXACT, 0},
-    {"_set!", set, 3, 4, 5, 0},
-    {"_push!", set, 2, 2, 1, 0},
+    {"_set!", set, 3, 4, FIRST | THIRD, 0},
+    {"_push!", set, 2, 2, FIRST, 0},
     {"_drop_last!", drop_last, 1, 1, ALL_EXACT, 0},
     {"_load", load_plain, 2, 2, ALL_EXACT, 0},
     {"_store!", store_plain, 2, 2, ALL_EXACT, 0},

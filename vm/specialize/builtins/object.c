@@ -66,14 +66,9 @@ static Value *instance(Builder *builder, VmType *type, Value **given, int count)
     for (int i = 0; i < count; i++)
         if (!(parts[i] = value_check(builder, given[i], type->fields[i].type, "new")))
             return NULL;
-    if (type->is_inline)
-        return value_new(builder, (Value){type, FORM_FIELDS, .count = count, .parts = parts});
-    Registers leaves = {0};
-    for (int i = 0; i < type->field_count; i++) {
-        Registers stored = value_stored(builder, parts[i], type->fields[i].type);
-        LIST_PUSH_ALL(builder->arena, leaves, stored);
-    }
-    return value_in(builder, type, value_allocate(builder, type, leaves));
+    Value *fields =
+        value_new(builder, (Value){type, FORM_FIELDS, .count = type->field_count, .parts = parts});
+    return type->is_inline ? fields : value_in(builder, type, value_allocate(builder, fields));
 }
 
 static Value *new_object(Builder *builder, Call call)
@@ -130,10 +125,9 @@ static Value *pick(Builder *builder, Value *tuple, Value *index)
         return no_field(builder, tuple, index);
     IrRegister from_zero =
         build_operation(builder, VM_SUBTRACT, VM_INT64, index->reg, build_word(builder, 1));
-    IrBlock *outside = build_branch(builder, build_operation(builder, VM_BELOW, VM_UINT8, from_zero,
-                                                             build_word(builder, tuple->count)));
-    IrBlock *inside = builder->block;
-    build_enter(builder, outside);
+    IrRegister count = build_word(builder, tuple->count);
+    IrBlock *inside = build_branch_unless(
+        builder, build_operation(builder, VM_BELOW, VM_UINT8, from_zero, count));
     no_field(builder, tuple, index);
     build_enter(builder, inside);
     VmType *type = vm->types.bottom;
@@ -154,22 +148,6 @@ static Value *pick(Builder *builder, Value *tuple, Value *index)
     return picked;
 }
 
-void value_check_defined(Builder *builder, const Value *value)
-{
-    if (value->form == FORM_BOXED)
-        build(builder, (IrInstruction){VM_CHECK_DEFINED, .operands = {value->reg}});
-    for (int i = 0; i < value->count; i++)
-        value_check_defined(builder, value->parts[i]);
-}
-
-static Value *load_field(Builder *builder, Value *object, int index)
-{
-    const VmField *field = &object->type->fields[index];
-    if (object->type->family->is_mutable)
-        build_event(builder, GC_EVENT_SWITCH_POINT, object->reg);
-    return value_load(builder, field->type, object->reg, field->offset);
-}
-
 static Value *get_field(Builder *builder, Call call)
 {
     Value *object = call.arguments[0], *field = call.arguments[1];
@@ -184,9 +162,12 @@ static Value *get_field(Builder *builder, Call call)
         return no_field(builder, object, field);
     if (object->form == FORM_FIELDS)
         return object->parts[index];
-    Value *value = load_field(builder, object, index);
+    if (object->type->family->is_mutable)
+        build_switch_point(builder, object->reg);
+    const VmField *source = &object->type->fields[index];
+    Value *value = value_load(builder, source->type, object->reg, source->offset);
     if (index >= object->type->family->always_initialized)
-        value_check_defined(builder, value);
+        build_for_references(builder, VM_CHECK_DEFINED, value);
     return vm_is_bottom(value->type) ? build_unreachable(builder) : value;
 }
 
@@ -214,7 +195,7 @@ static Value *set_field(Builder *builder, Call call)
     if (!value)
         return NULL;
     Registers stored = value_stored(builder, value, target->type);
-    build_event(builder, GC_EVENT_SWITCH_POINT, object->reg);
+    build_switch_point(builder, object->reg);
     value_store(builder, target->type, stored, object->reg, target->offset, object->reg);
     return value;
 }
@@ -264,17 +245,17 @@ static Value *atomic(Builder *builder, Call call)
             return call_mismatch(builder, call);
         instruction.operands[i - 1] = call.arguments[i]->reg;
     }
-    build_event(builder, GC_EVENT_SWITCH_POINT, object->reg);
+    build_switch_point(builder, object->reg);
     return value_in(builder, type, build_result(builder, type->family->scalar, instruction));
 }
 
 const VmBuiltin vm_object_builtins[] = {
     {"===", egal, 2, 2, 0, 0},
     {"tuple", tuple, 0, INT32_MAX, 0, 0},
-    {"_new", new_object, 1, ANY_COUNT, 1, 0},
+    {"_new", new_object, 1, ANY_COUNT, FIRST, 0},
     {"_closure", closure, 1, ANY_COUNT, ALL_EXACT, 0},
-    {"getfield", get_field, 2, 2, 2, 0},
-    {"setfield!", set_field, 3, 3, 3, 0},
+    {"getfield", get_field, 2, 2, SECOND, 0},
+    {"setfield!", set_field, 3, 3, FIRST | SECOND, 0},
     {"isdefined", is_field_defined, 2, 2, ALL_EXACT, 0},
     {"nfields", field_count, 1, 1, 0, 0},
     {"_atomic_load", atomic, 2, 2, ALL_EXACT, VM_ATOMIC_LOAD},
