@@ -3,6 +3,7 @@
 
 It builds a command in build-pairs/ whose dispatch loop has no pairs, and counts the stretches of
 instructions that run with no jump taken. Each program has an equal vote, however long it runs.
+An instruction is written as its link and its opcode, such as `B:ADD`, or `-:ADD` with no link.
 """
 
 import math
@@ -15,7 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build-pairs"
 TABLE = ROOT / "vm/optimize/pairs.h"
-PAIRS, LONGEST = 320, 4
+PAIRS = 320
+LONGEST = 4  # Instructions in one handler. It is GC_MOST_SWAPS.
 LINK_WORTH = 1.5  # In dispatches.
 RAREST = 0.0002  # A stretch with a smaller share of its program is not looked at.
 
@@ -74,7 +76,7 @@ def shares(program: Path) -> Shares:
 
 
 def extensions(pair: Opcodes, step: str) -> list[Opcodes]:
-    """Gives the pairs that could run `step` after `pair`: with its link, if it has one, and without."""
+    """Gives the pairs that could run `step` after `pair`: with its link, and without."""
     if len(pair) == LONGEST or ENDS_A_PAIR.fullmatch(pair[-1][2:]):
         return []
     return [(*pair, each) for each in dict.fromkeys([step, "-" + step[1:]])]
@@ -123,7 +125,9 @@ def choose(programs: list[Shares]) -> list[Opcodes]:
                 votes[pair] += math.copysign(abs(gain) ** 0.5, gain)
         best = max(sorted(votes), key=votes.__getitem__)
         pairs.add(best)
-        saved |= {each: savings(each, pairs) for each in saved if best in saved[each] or all(step[1:] in " ".join(each) for step in best)}
+        for stretch in saved:
+            if all(step[1:] in " ".join(stretch) for step in best):
+                saved[stretch] = savings(stretch, pairs)
     return sorted(pairs)
 
 

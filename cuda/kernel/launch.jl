@@ -120,12 +120,17 @@ end
             address, bytes = CUDA.unwrap(CUDA.Driver.cuModuleGetGlobal(mod, "failure"))
             CUDA.unwrap(CUDA.Driver.cuMemcpyHtoD(address, Ref(failure), bytes))
             CUDA.unwrap(CUDA.Driver.cuStreamSynchronize(C_NULL))
-            # The wait is compiled in from sm_90 on. An older driver cannot capture an early start in a graph.
-            architecture = CUDA.unwrap(CUDA.Driver.cuFuncGetAttribute(CUDA.Driver.CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel.fun))
-            kernel.fun.waits_by_itself = architecture >= 90 && CUDA.driver_version() >= VersionNumber(12, 3)
+            kernel.fun.waits_by_itself = CUDA._can_start_early(kernel.fun)
         end
         return cache.latest = kernel
     end
+end
+
+# A kernel's own wait is compiled in from sm_90 on. Before CUDA 12.3, a graph cannot capture a launch
+# that starts early.
+function CUDA._can_start_early(fun::CUDA.CuFunction)
+    architecture = CUDA.Driver.cuFuncGetAttribute(CUDA.Driver.CU_FUNC_ATTRIBUTE_PTX_VERSION, fun)
+    return CUDA.unwrap(architecture) >= 90 && CUDA.driver_version() >= VersionNumber(12, 3)
 end
 
 function CUDA._simulate(data::Ptr{Cvoid}, launch::Ptr{Cvoid})

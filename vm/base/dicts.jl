@@ -101,8 +101,9 @@ end
     if code === nothing
         native = K === String ? :table_find_string : :table_find_substring
         return _native(native, Int64, d, _seed, _span(key))
+    elseif (K === Int64 || K === Symbol) && key isa K
+        return _native(:table_find_word, Int64, d, code, key)
     end
-    (K === Int64 || K === Symbol) && key isa K && return _native(:table_find_word, Int64, d, code, key)
     i = _native(:table_find, Int64, d, code, 0)
     return i == 0 || isequal(key, _key(d, i)) ? i : _later_entry(d, key, code, i)
 end

@@ -227,7 +227,7 @@ findfirst(f::Function, g::Generator) = findfirst(f ∘ g.f, g.iter)
 findlast(f::Function, g::Generator) = findlast(f ∘ g.f, g.iter)
 findall(f::Function, g::Generator) = findall(f ∘ g.f, g.iter)
 function findfirst(f::Function, items)
-    if _has_plain_equality(items) && f isa Union{Fix2{typeof(==),eltype(items)},Fix2{typeof(isequal),eltype(items)}}
+    if _has_plain_equality(items) && f isa Fix2{<:Union{typeof(==),typeof(isequal)},eltype(items)}
         return (i = _find_same(f.x, items)) == 0 ? nothing : i
     end
     return _find(f, items, _keys(items))

@@ -1,4 +1,4 @@
-// Printf's formatting. Text and integers are laid out here, and a float's digits come from libc.
+// Printf's formatting. Text and integers are laid out here, and most forms of a float by libc.
 //
 // An argument that is not yet of the type that its conversion wants goes through the library, so
 // any call here that takes an argument is a safepoint. The format and the arguments stay rooted.

@@ -166,7 +166,9 @@ function _best(improves, f, items)
     end
     return (best, chosen)
 end
-_best_index(improves, f, items) = _best(improves, items isa OneTo{Int} ? f : i -> f(items[i]), _keys(items))
+function _best_index(improves, f, items)
+    return _best(improves, items isa OneTo{Int} ? f : i -> f(items[i]), _keys(items))
+end
 
 findmax(items) = findmax(identity, items)
 findmax(f, items) = _best_index(_improves_maximum, f, items)

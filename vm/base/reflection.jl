@@ -39,7 +39,7 @@ end
 
 @inline function fieldcount(::Type{T}) where {T}
     (T isa Union || _is_abstract(T)) && throw(ArgumentError("$T has no definite number of fields"))
-    return T <: Union{Array,Enum} ? 0 : _field_count(T)
+    return T <: Union{Array,Enum} ? 0 : nfields(_field_names(T))
 end
 @inline function fieldnames(::Type{T}) where {T}
     return fieldcount(T) == 0 ? () : T <: Tuple ? ntuple(identity, fieldcount(T)) : _field_names(T)

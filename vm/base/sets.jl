@@ -65,7 +65,8 @@ function _keep!(s, wanted::Bool, others)
     for other in others
         # A range finds its elements with `==`, which differs from `isequal` only for floats.
         is_exact = other isa AbstractSet || other isa OrdinalRange && eltype(s) <: Union{Integer,Char}
-        set = is_exact || _is_quick_to_search(other) && eltype(s) === eltype(other) ? other : Set(other)
+        is_short = _is_quick_to_search(other) && eltype(s) === eltype(other)
+        set = is_exact || is_short ? other : Set(other)
         filter!(x -> (x in set) == wanted, s)
     end
     return s isa AbstractSet ? s : unique!(s)

@@ -137,7 +137,6 @@ enum {
     SIZE,
     ALIGNMENT,
     AS_IN_JULIA,
-    FIELD_COUNT,
     FIELD_NAMES,
     MEMBERS,
     PLAIN,
@@ -169,8 +168,6 @@ static Value *type_fact(Builder *builder, Call call)
     case AS_IN_JULIA:
         return value_of_bool(builder,
                              !type->differs_from_julia && !vm_julia_storage(vm, type).has_tag);
-    case FIELD_COUNT:
-        return value_of_integer(builder, fields_of(builder, type).field_count);
     case FIELD_NAMES:
         return field_names(builder, fields_of(builder, type));
     case MEMBERS:
@@ -211,7 +208,6 @@ const VmBuiltin vm_type_builtins[] = {
     {"_type_size", type_fact, 1, 1, ALL_EXACT, SIZE, .types = FIRST},
     {"_type_alignment", type_fact, 1, 1, ALL_EXACT, ALIGNMENT, .types = FIRST},
     {"_has_julia_layout", type_fact, 1, 1, ALL_EXACT, AS_IN_JULIA, .types = FIRST},
-    {"_field_count", type_fact, 1, 1, ALL_EXACT, FIELD_COUNT, .types = FIRST},
     {"_field_names", type_fact, 1, 1, ALL_EXACT, FIELD_NAMES, .types = FIRST},
     {"_union_members", type_fact, 1, 1, ALL_EXACT, MEMBERS, .types = FIRST},
     {"_is_plain", type_fact, 1, 1, ALL_EXACT, PLAIN, .types = FIRST},
