@@ -96,8 +96,14 @@ end
     return (K === String || K === _Span) && key isa Union{String,_Span} ? nothing : hash(key)::UInt64
 end
 
+# Gives `f(key)`. A key of unknown type most likely has the table's, and is then used with that type.
+@inline function _as_key(f, ::Dict{K}, key) where {K}
+    return _is_concrete(K) && key isa K ? f(key) : f(key)
+end
+
 # The number of the key's entry, or 0.
-@inline function _entry(d::Dict{K}, key, code=_early_hash(d, key)) where {K}
+@inline _entry(d::Dict, key) = _as_key(key -> _entry(d, key, _early_hash(d, key)), d, key)::Int
+@inline function _entry(d::Dict{K}, key, code) where {K}
     if code === nothing
         native = K === String ? :table_find_string : :table_find_substring
         return _native(native, Int64, d, _seed, _span(key))
@@ -221,7 +227,8 @@ get(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _value(d, i
 getkey(d::Dict, key, default) = (i = _entry(d, key); i == 0 ? default : _key(d, i))
 delete!(d::Dict, key) = (i = _entry(d, key); i == 0 || _remove_entry!(d, i); d)
 
-@inline function setindex!(d::Dict{K,V}, value, key) where {K,V}
+@inline setindex!(d::Dict, value, key) = (_as_key(key -> _put!(d, value, key), d, key); d)
+@inline function _put!(d::Dict{K,V}, value, key) where {K,V}
     code = _early_hash(d, key)
     i = _entry(d, key, code)
     if i == 0

@@ -19,26 +19,29 @@ static uint64_t fold_product(uint64_t x)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-// The eight bytes of a text that end at `end`, or as many as there are. A string's length lies
-// before its bytes, so the load stays inside the object. A loop over the bytes would end
-// unpredictably.
+// Texts are read eight bytes at a time, and the first and the last eight may overlap. Those two are
+// all of most keys, whose length then decides no branch. A string's length lies before its bytes,
+// so a load from a shorter text stays inside the object, and `own_bytes` masks what it reads there.
 static inline uint64_t word_before(VmText text, size_t end)
 {
     uint64_t word;
-    memcpy(&word, text.bytes + end - sizeof word, sizeof word);
-    return end ? word >> 8 * (sizeof word - MIN(end, sizeof word)) : 0;
+    memcpy(&word, text.bytes + MIN(end, text.length) - sizeof word, sizeof word);
+    return word;
 }
 
-// These two may overlap. They are all of most keys, whose length then decides no branch.
-#define FIRST_WORD(text) word_before(text, MIN((text).length, 8))
-#define LAST_WORD(text) word_before(text, (text).length)
+static inline uint64_t own_bytes(VmText text)
+{
+    size_t half_the_bits = 4 * MIN(text.length, 8); // A shift by all 64 is undefined.
+    return ~(UINT64_MAX >> half_the_bits >> half_the_bits);
+}
 
 static inline uint64_t hash_of(VmText text, uint64_t seed)
 {
-    uint64_t hash = fold_product((seed + text.length) * GOLDEN_RATIO ^ FIRST_WORD(text));
+    uint64_t hash = (seed + text.length) * GOLDEN_RATIO;
+    hash = fold_product(hash ^ (word_before(text, 8) & own_bytes(text)));
     for (size_t end = 16; end < text.length; end += 8)
         hash = fold_product(hash ^ word_before(text, end));
-    return fold_product(hash ^ LAST_WORD(text));
+    return fold_product(hash ^ (word_before(text, SIZE_MAX) & own_bytes(text)));
 }
 
 // (text, seed)
@@ -51,13 +54,17 @@ static inline bool is_same_text(VmText a, VmText b)
 {
     if (a.length != b.length || a.bytes == b.bytes)
         return a.length == b.length;
-    return !((FIRST_WORD(a) ^ FIRST_WORD(b)) | (LAST_WORD(a) ^ LAST_WORD(b))) &&
-           (a.length <= 16 || memcmp(a.bytes, b.bytes, a.length) == 0);
+    uint64_t differences = (word_before(a, 8) ^ word_before(b, 8)) |
+                           (word_before(a, SIZE_MAX) ^ word_before(b, SIZE_MAX));
+    for (size_t end = 16; end < a.length; end += 8)
+        differences |= word_before(a, end) ^ word_before(b, end);
+    return !(differences & own_bytes(b));
 }
 
 VM_QUICK(text_equals)
 {
-    return is_same_text(VM_GIVEN_SPAN(0), VM_GIVEN_SPAN(3));
+    VmText a = VM_GIVEN_SPAN(0), b = VM_GIVEN_SPAN(3);
+    return a.length > 32 ? a.length == b.length && !vm_compare_text(a, b) : is_same_text(a, b);
 }
 
 // A slot in use has a tag with its high bit set.
