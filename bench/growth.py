@@ -18,7 +18,7 @@ def live_heap(n: int) -> str:
     list = grow({n}); GC.gc()"""
 
 
-def threads(n: int) -> str:
+def tasks(n: int) -> str:
     return f"""
     gate, arrived = Base.Event(), Channel{{Int}}(Inf)
     tasks = [Threads.@spawn (put!(arrived, i); wait(gate)) for i in 1:{n}]
@@ -48,7 +48,7 @@ def finalizers(n: int) -> str:
 
 LOADS: list[tuple[str, int, Callable[[int], str]]] = [
     ("Live objects", 200_000, live_heap),
-    ("Threads", 5, threads),
+    ("Waiting tasks", 500, tasks),
     ("Methods of one function", 50, methods),
     ("Lines of script", 500, script),
     ("Branches in one function", 50, statements),
