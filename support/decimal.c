@@ -20,15 +20,22 @@ size_t format_decimal(char *out, uint64_t magnitude, bool negative)
     return length;
 }
 
+static __uint128_t power_of_ten(int exponent)
+{
+    __uint128_t power = 1;
+    for (int i = 0; i < exponent; i++)
+        power *= 10;
+    return power;
+}
+
 size_t format_fixed(char *out, double value, int places)
 {
     int exponent;
-    uint64_t mantissa = (uint64_t)ldexp(frexp(value, &exponent), DBL_MANT_DIG), scale = 1;
+    uint64_t mantissa = (uint64_t)ldexp(frexp(value, &exponent), DBL_MANT_DIG);
     int shift = DBL_MANT_DIG - exponent;
     if (places < 1 || places > 12 || shift < 1 || shift > 126)
         return 0;
-    for (int i = 0; i < places; i++)
-        scale *= 10;
+    uint64_t scale = (uint64_t)power_of_ten(places);
     // Adding just under a half, and the last digit's parity, rounds a tie to even.
     __uint128_t scaled = (__uint128_t)mantissa * scale, half = (__uint128_t)1 << (shift - 1);
     __uint128_t digits = (scaled + half - 1 + (scaled >> shift & 1)) >> shift;
@@ -71,9 +78,7 @@ static bool reads_back(Decimal decimal, double value, bool is_single)
 // neighbours.
 static Decimal shortest_exactly(uint64_t mantissa, int shift, int places)
 {
-    __uint128_t scale = 1;
-    for (int i = 0; i < places; i++)
-        scale *= 10;
+    __uint128_t scale = power_of_ten(places);
     __uint128_t scaled = scale * mantissa * 4, unit = (__uint128_t)4 << shift;
     uint64_t high = (uint64_t)((scaled + 2 * scale) >> (shift + 2));
     uint64_t low =

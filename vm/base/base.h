@@ -43,6 +43,11 @@ static inline VmElements vm_elements(const VmVector *vector)
     return (VmElements){buffer->data, (size_t)vm_length_of(buffer), buffer->owner};
 }
 
+static inline size_t vm_element_size(const VmVector *vector)
+{
+    return vm_type_of(vector)->buffer->layout.element_size;
+}
+
 // text.c. Gives -1, 0 or 1.
 int vm_compare_text(VmText a, VmText b);
 

@@ -97,6 +97,7 @@ end
 end
 
 # Gives `f(key)`. A key of unknown type most likely has the table's, and is then used with that type.
+# The two calls read alike, but only the first is compiled for a `K`.
 @inline function _as_key(f, ::Dict{K}, key) where {K}
     return _is_concrete(K) && key isa K ? f(key) : f(key)
 end

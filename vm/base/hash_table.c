@@ -86,8 +86,7 @@ typedef struct Dict {
 // An entry's first word is its hash, and its key follows.
 static inline const uint64_t *words_of(const VmVector *vector, VmElements entries, size_t number)
 {
-    size_t size = vm_type_of(vector)->buffer->layout.element_size;
-    return (const uint64_t *)((const char *)entries.data + (number - 1) * size);
+    return (const uint64_t *)((const char *)entries.data + (number - 1) * vm_element_size(vector));
 }
 
 static inline VmElements table_of(Dict *dict)

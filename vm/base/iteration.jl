@@ -180,6 +180,7 @@ all(items) = all(identity, items)
 # Two of these are equal just if their bits are, so C can search a vector of them.
 _has_plain_equality(v) = v isa Union{Vector{Int64},Vector{Char},Vector{Symbol}}
 _is_quick_to_search(v) = _has_plain_equality(v) && length(v) <= 64 # Beside building a Set.
+# Reading the length here gives `explore` a switch point, which the native alone would lack.
 _find_same(x, v) = _native(:vector_find, Int64, v, x, length(v))
 
 @inline function in(x, items)

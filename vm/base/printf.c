@@ -1,4 +1,4 @@
-// Printf's formatting. Text and integers are laid out here, and most forms of a float by libc.
+// Printf's formatting. Text, integers and everyday `%f` are laid out here. Other floats need libc.
 //
 // An argument that is not yet of the type that its conversion wants goes through the library, so
 // any call here that takes an argument is a safepoint. The format and the arguments stay rooted.

@@ -28,11 +28,9 @@ sort!(v::AbstractVector; alg=nothing, options...) = _sort!(v, _order(; options..
 sort(v::AbstractVector; options...) = sort!(_mutable_copy(v); options...)
 
 function _sort!(v, order)
-    if order.lt === isless && order.by === identity && v isa Union{Vector{Int},Vector{Float64}}
-        return _sort_by!(v, v, order.rev)
-    end
-    if order.lt === isless && order.by === identity && v isa Vector{Char}
-        return map!(code -> _cast(Char, code), v, _sort!(map(_c_key, v), order))
+    if order.lt === isless && order.by === identity
+        v isa Union{Vector{Int},Vector{Float64}} && return _sort_by!(v, v, order.rev)
+        v isa Vector{Char} && return map!(code -> _cast(Char, code), v, _sort!(map(_c_key, v), order))
     end
     is_direct = order.by === identity && (length(v) <= 8 || !_c_can_sort(eltype(v), order))
     return is_direct ? _merge_sort!(v, order) : copyto!(v, v[_sorted_indices(v, order)])

@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-static size_t element_size(const VmVector *vector)
-{
-    return vm_type_of(vector)->buffer->layout.element_size;
-}
-
 // The words of element `index`, or NULL if there is no such element or it can hold no reference.
 static void **words_of(const VmVector *vector, int64_t index)
 {
@@ -17,7 +12,7 @@ static void **words_of(const VmVector *vector, int64_t index)
     VmElements elements = vm_elements(vector);
     if ((uint64_t)index - 1 >= elements.count || (type->is_inline && !type->layout.reference_count))
         return NULL;
-    return (void **)((char *)elements.data + (size_t)(index - 1) * element_size(vector));
+    return (void **)((char *)elements.data + (size_t)(index - 1) * vm_element_size(vector));
 }
 
 VM_QUICK(vector_is_assigned)
@@ -33,7 +28,7 @@ VM_QUICK(vector_is_assigned)
 VM_QUICK(vector_unset)
 {
     void **words = words_of(VM_GIVEN(0).p, VM_GIVEN(1).i);
-    for (size_t i = 0; words && i < element_size(VM_GIVEN(0).p) / sizeof *words; i++)
+    for (size_t i = 0; words && i < vm_element_size(VM_GIVEN(0).p) / sizeof *words; i++)
         __atomic_store_n(&words[i], NULL, __ATOMIC_RELAXED);
     return 0;
 }
@@ -42,7 +37,7 @@ VM_QUICK(vector_unset)
 VM_QUICK(vector_find)
 {
     VmElements elements = vm_elements(VM_GIVEN(0).p);
-    bool is_narrow = element_size(VM_GIVEN(0).p) == sizeof(uint32_t);
+    bool is_narrow = vm_element_size(VM_GIVEN(0).p) == sizeof(uint32_t);
     for (size_t i = 0; i < MIN(elements.count, VM_GIVEN(2).u); i++)
         if ((is_narrow ? ((uint32_t *)elements.data)[i] : ((uint64_t *)elements.data)[i]) ==
             VM_GIVEN(1).u)
@@ -66,7 +61,7 @@ VM_QUICK(vector_reverse)
 static char *bytes_of(const VmVector *vector, size_t offset, size_t count)
 {
     VmElements elements = vm_elements(vector);
-    size_t size = elements.count * element_size(vector);
+    size_t size = elements.count * vm_element_size(vector);
     return offset <= size && count <= size - offset ? (char *)elements.data + offset : NULL;
 }
 
