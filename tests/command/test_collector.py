@@ -22,6 +22,10 @@ class Collector(CommandTest):
         wait(task; throw=false); head.rest = nothing; print(task.result)"""
         self.expect(self.script(text, "--heap-limit=2M"), 0, "OutOfMemoryError()")
 
+    def test_replacing_needs_room_for_its_text_and_not_for_each_match(self):
+        text = 'print(count("b", replace("a"^1_000_000, "a" => "b")))'
+        self.expect(self.script(text, "--heap-limit=16M"), 0, "1000000")
+
     def test_a_sticky_task_gets_a_turn_at_the_exit(self):
         text = "@async (print(2); sleep(1000); print(3)); atexit(() -> print(1))"
         self.expect(self.script(text), 0, "12")

@@ -233,7 +233,9 @@ end
 function replace(s::AbstractString, rules::Pair...; count::Integer=typemax(Int))
     isempty(rules) && return String(s)
     count >= 0 || throw(DomainError(count, "`count` must not be negative"))
-    if rules isa Tuple{Pair{<:_Text,<:_Text}} && rules[1].first != "" && count == typemax(Int)
+    # The parts of a split can take 24 times the room of their text, so a long text is not split.
+    if rules isa Tuple{Pair{<:_Text,<:_Text}} && rules[1].first != "" && count == typemax(Int) &&
+        ncodeunits(s) <= 1 << 16
         return join(split(s, rules[1].first), rules[1].second)
     end
     io = IOBuffer()
